@@ -1,0 +1,72 @@
+import { cdk8s, javascript } from 'projen';
+import { addLintRules } from './projenrc/lint';
+import { addTasks } from './projenrc/tasks';
+
+// The project has no public home yet. jsii needs an address, so this reserved one stands in.
+const HOME = 'example.invalid/cdk8s-argocd';
+
+const project = new cdk8s.ConstructLibraryCdk8s({
+  name: 'cdk8s-argocd',
+  description: 'Argo CD Applications, projects and CRDs for cdk8s, with Helm values that arrive intact',
+  keywords: ['cdk8s', 'argocd', 'gitops', 'helm', 'kubernetes'],
+  author: 'cdk8s-argocd contributors',
+  authorAddress: `https://${HOME}`,
+  repositoryUrl: `https://${HOME}.git`,
+  license: 'Apache-2.0',
+  defaultReleaseBranch: 'main',
+
+  projenrcTs: true,
+  projenVersion: '0.104.9',
+  packageManager: javascript.NodePackageManager.NPM,
+  minNodeVersion: '20.0.0',
+  workflowNodeVersion: '20',
+  jsiiVersion: '~6.0.0',
+  typescriptVersion: '~6.0.0',
+  bumpPackage: 'commit-and-tag-version@^12',
+  cdk8sVersion: '2.70.0',
+  constructsVersion: '10.5.0',
+  bundledDeps: ['yaml@^2.9.1', 'commander@^14'],
+  devDeps: ['cdk8s-plus-28', 'cdk8s-cli', '@types/node@^20', 'tsx'],
+  bin: { 'cdk8s-argocd': 'bin/cdk8s-argocd' },
+  sampleCode: false,
+
+  depsUpgrade: false,
+  pullRequestTemplate: false,
+  githubOptions: { mergify: false, pullRequestLint: false },
+  buildWorkflowOptions: { mutableBuild: false },
+  publishToPypi: { distName: 'cdk8s-argocd', module: 'cdk8s_argocd' },
+  publishToMaven: { mavenGroupId: 'cdk8s.argocd', mavenArtifactId: 'cdk8s-argocd', javaPackage: 'cdk8s.argocd' },
+  publishToNuget: { packageId: 'Cdk8s.ArgoCd', dotNetNamespace: 'Cdk8s.ArgoCd' },
+  publishToGo: { moduleName: `${HOME}-go`, packageName: 'cdk8sargocd' },
+
+  jestOptions: {
+    junitReporting: false,
+    jestConfig: {
+      collectCoverage: false,
+      testMatch: ['<rootDir>/test/**/*.test.ts'],
+      testPathIgnorePatterns: ['/node_modules/', '/test/e2e/'],
+      modulePathIgnorePatterns: ['<rootDir>/.tmp/', '<rootDir>/.tools/', '<rootDir>/dist/'],
+      cacheDirectory: '<rootDir>/.tmp/jest',
+      testTimeout: 120_000,
+    },
+  },
+  gitignore: ['/.tools/', '/.tmp/', '/examples/*/dist/', '/examples/*/out/'],
+  npmIgnoreOptions: { ignorePatterns: ['/.ci/', '/.tools/', '/.tmp/', '/bench/', '/examples/', '/scripts/', '/docs/'] },
+});
+
+// Later releases of jsii-rosetta need a newer Node.
+project.deps.removeDependency('jsii-rosetta');
+project.addDevDeps('jsii-rosetta@6.0.17');
+
+// Lets the examples import the package by its name.
+project.package.addField('exports', {
+  '.': { types: './lib/index.d.ts', default: './lib/index.js' },
+  './package.json': './package.json',
+  './.jsii': './.jsii',
+});
+project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
+project.github?.tryFindWorkflow('release')?.file?.addDeletionOverride('jobs.release_npm.steps.9.env.NPM_REGISTRY');
+
+addTasks(project);
+addLintRules(project);
+project.synth();

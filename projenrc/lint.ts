@@ -1,0 +1,36 @@
+import { cdk8s } from 'projen';
+
+/** Each folder of src may import only from those after it. */
+const LAYERS = ['cli', 'settings', 'testing', 'crds', 'ownership', 'composition', 'application', 'core', 'helm', 'util'];
+
+export function addLintRules(project: cdk8s.ConstructLibraryCdk8s): void {
+  const eslint = project.eslint!;
+  const file = project.tryFindObjectFile('.eslintrc.json')!;
+  file.addOverride('ignorePatterns', ['*.d.ts', 'node_modules/', 'dist/', '!.projenrc.ts']);
+  // No rule in use needs type information, and gathering it triples the time.
+  file.addDeletionOverride('parserOptions.projectService');
+  file.addOverride('parserOptions.ecmaVersion', 2022);
+
+  eslint.addRules({
+    '@typescript-eslint/no-floating-promises': 'off',
+    '@typescript-eslint/return-await': 'off',
+    '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+    '@typescript-eslint/member-ordering': 'off',
+    'max-len': 'off',
+    '@stylistic/max-len': ['error', { code: 160, ignoreStrings: true, ignoreTemplateLiterals: true, ignoreRegExpLiterals: true }],
+    'import/no-unresolved': ['error', { ignore: ['^cdk8s-argocd$'] }],
+    'import/no-restricted-paths': ['error', {
+      zones: LAYERS.slice(1).map((layer, i) => ({
+        target: `./src/${layer}`,
+        from: [...LAYERS.slice(0, i + 1).map((above) => `./src/${above}`), './src/index.ts'],
+        message: 'Imports go one way; see docs/contributing.md.',
+      })),
+    }],
+  });
+  eslint.addOverride({
+    files: ['src/**/*.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  });
+  eslint.addOverride({ files: ['examples/**', 'bench/**', 'scripts/**', 'test/**'], rules: { 'import/no-extraneous-dependencies': 'off' } });
+  eslint.addOverride({ files: ['*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } });
+}

@@ -1,0 +1,30 @@
+import { cdk8s } from 'projen';
+
+export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
+  project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '20');
+  project.defaultTask?.reset('tsx .projenrc.ts');
+
+  // Builds lib on `npm ci`, which also makes a git URL installable.
+  project.setScript('prepare', 'projen compile');
+
+  // projen's own test task updates snapshots and fixes lint, so it could not fail.
+  project.testTask.reset();
+  project.removeTask('eslint');
+  const lint = project.addTask('lint', {
+    description: 'Run eslint on all code',
+    env: { ESLINT_USE_FLAT_CONFIG: 'false', NODE_NO_WARNINGS: '1' },
+    exec: 'eslint --ext .ts,.js --max-warnings 0 src test examples bench scripts projenrc .projenrc.ts',
+    receiveArgs: true,
+  });
+  project.testTask.spawn(project.compileTask);
+  project.testTask.spawn(lint);
+  project.testTask.exec('jest --ci', { receiveArgs: true });
+
+  project.addTask('test:e2e', {
+    description: 'Run the tests that need a real API server, Argo CD, Helm and Terraform',
+    exec: 'jest --ci --config test/e2e/jest.config.json',
+    receiveArgs: true,
+  });
+  project.addTask('bench', { description: 'Measure CPU and memory', exec: 'tsx bench/run.ts', receiveArgs: true });
+  project.addTask('example', { description: 'Synthesize an example with the cdk8s command', exec: 'tsx scripts/example.ts', receiveArgs: true });
+}

@@ -1,0 +1,40 @@
+import { ArgoApplicationSpecOptions, ArgoDeletionPolicy } from './spec-options';
+import { DerivedMetadata } from '../core/manifest';
+import { toLabelValue } from '../core/names';
+import { Resolution } from '../core/resolution';
+import { append } from '../util/json';
+
+export const VERSION_KEY = 'app.kubernetes.io/version';
+export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
+export const LINK_PREFIX = 'link.argocd.argoproj.io/';
+export const SUBSCRIBE_PREFIX = 'notifications.argoproj.io/subscribe.';
+export const CASCADE_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
+
+export const FINALIZERS: Readonly<Partial<Record<ArgoDeletionPolicy, string>>> = {
+  [ArgoDeletionPolicy.CASCADE]: CASCADE_FINALIZER,
+  [ArgoDeletionPolicy.CASCADE_BACKGROUND]: `${CASCADE_FINALIZER}/background`,
+};
+
+/** The options that Argo CD reads from an Application's metadata. `appVersion` is resolved already. */
+export function metadataOf(options: ArgoApplicationSpecOptions, resolution: Resolution, isTemplate: boolean): DerivedMetadata {
+  const plain = <T>(value: T): T => resolution.one(value, ['metadata', 'annotations']);
+  const annotations: Record<string, string> = {};
+  const labels: Record<string, string> = {};
+
+  if (options.appVersion !== undefined) {
+    annotations[VERSION_KEY] = options.appVersion;
+    // What a template will become is unknown, and an invalid label would stop the Application.
+    const label = isTemplate && options.appVersion.includes('{{') ? '' : toLabelValue(options.appVersion);
+    if (label) labels[VERSION_KEY] = label;
+  }
+  for (const name in options.links) annotations[LINK_PREFIX + name] = options.links[name];
+
+  const recipients = new Map<string, string[][]>();
+  for (const { trigger, service, recipients: names = [] } of options.subscriptions ?? []) {
+    append(recipients, SUBSCRIBE_PREFIX + (trigger ? `${plain(trigger)}.` : '') + plain(service), names.map(plain));
+  }
+  for (const [key, names] of recipients) annotations[key] = [...new Set(names.flat())].join(';');
+
+  const finalizer = options.deletionPolicy && FINALIZERS[options.deletionPolicy];
+  return { annotations, labels, finalizers: finalizer ? [finalizer] : [] };
+}

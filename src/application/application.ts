@@ -1,0 +1,147 @@
+import { ApiObjectMetadata } from 'cdk8s';
+import { Construct, IConstruct } from 'constructs';
+import { SYNC_WAVE } from './annotations';
+import { checkDependencies } from './dependency-checks';
+import { checkDuplicateNames } from './duplicate-checks';
+import { ArgoSourceHydrator, HYDRATOR } from './hydrator';
+import { renderSpec, SpecInput } from './render-spec';
+import { ArgoSource, SOURCES } from './source';
+import { APPLICATION_SPEC, ApplicationSpec } from './spec';
+import { checkSpec, checkTrackedName } from './spec-checks';
+import { ArgoApplicationSpecOptions, SPEC_OPTIONS } from './spec-options';
+import { computedWave } from './waves';
+import { ArgoInstance } from '../core/instance';
+import { Manifest, METADATA } from '../core/manifest';
+import { ALL_KNOWN } from '../core/object-checks';
+import { Report } from '../core/report';
+import { ArgoResource, pathOf, readConstructProps, RenderContext, Rendered } from '../core/resource';
+import { Tree } from '../core/tree';
+import { Fields, integer, listOf, opaque, Shape, struct } from '../util/shape';
+import { readArgument } from '../util/shape-reader';
+
+/** An Application that others can depend on. */
+export interface IArgoApplication extends IConstruct {
+  /** The Application's name. */
+  readonly name: string;
+}
+
+/** What every kind of Application takes. */
+export interface ArgoApplicationOptions extends ArgoApplicationSpecOptions {
+  /**
+   * The object's own metadata.
+   *
+   * @default - the construct's id for a name, in Argo CD's namespace
+   */
+  readonly metadata?: ApiObjectMetadata;
+
+  /**
+   * Its place in its parent's sync. Lower waves go first.
+   *
+   * @default - after everything in `dependsOn`, else 0
+   */
+  readonly syncWave?: number;
+
+  /**
+   * Siblings under one parent that must be synced and healthy first.
+   *
+   * This becomes sync waves, which need the health check of `ArgoSettings`.
+   *
+   * @default - none
+   */
+  readonly dependsOn?: IArgoApplication[];
+}
+
+/** Props for `ArgoApplication`. Give `sources` or `sourceHydrator`. */
+export interface ArgoApplicationProps extends ArgoApplicationOptions {
+  /**
+   * Where the manifests come from.
+   *
+   * @default - `sourceHydrator` is used
+   */
+  readonly sources?: ArgoSource[];
+
+  /**
+   * Have Argo CD commit rendered manifests to git, and sync from there.
+   *
+   * @default - `sources` is used
+   */
+  readonly sourceHydrator?: ArgoSourceHydrator;
+}
+
+export const APPLICATION = opaque('an Application construct', (value) => value instanceof ArgoApplication);
+const APPLICATIONS = listOf(APPLICATION);
+
+export const APPLICATION_OPTIONS: Fields<ArgoApplicationOptions> = { ...SPEC_OPTIONS, metadata: METADATA, syncWave: integer, dependsOn: APPLICATIONS };
+const PROPS = struct<ArgoApplicationProps>({ ...APPLICATION_OPTIONS, sources: SOURCES, sourceHydrator: HYDRATOR });
+
+/** An Argo CD Application with any sources. */
+export class ArgoApplication extends ArgoResource implements IArgoApplication {
+  /** @internal */
+  public readonly _dependsOn = new Set<ArgoApplication>();
+
+  /** @internal */
+  protected _props: ArgoApplicationProps;
+
+  constructor(scope: Construct, id: string, props: ArgoApplicationProps) {
+    const given = readConstructProps(scope, id, props, PROPS);
+    if (Boolean(given.sources?.length) === Boolean(given.sourceHydrator)) throw new Error(`${pathOf(scope, id)}: give either sources or sourceHydrator`);
+    super(scope, id, 'Application', given.metadata);
+    this._props = given;
+    Tree.of(this).add(this, checkDuplicateNames);
+    if (given.dependsOn) this.addDependsOn(...given.dependsOn);
+  }
+
+  /** Has the parent sync this Application after these siblings are synced and healthy. */
+  public addDependsOn(...applications: IArgoApplication[]): void {
+    for (const application of readArgument(this.node.path, 'applications', applications, APPLICATIONS)) {
+      this._dependsOn.add(application as ArgoApplication);
+    }
+    Tree.of(this).add(this, checkDependencies);
+  }
+
+  /** @internal */
+  public get _manifest(): Manifest<ApplicationSpec> | undefined {
+    return super._manifest as Manifest<ApplicationSpec> | undefined;
+  }
+
+  /**
+   * The wave that the user gave, by the prop or by the annotation.
+   * @internal
+   */
+  public _givenWave(): number | undefined {
+    const wave = this._context().resolution.one(this._props.syncWave, []) ?? this.metadata.toJson().annotations?.[SYNC_WAVE];
+    return wave === undefined ? undefined : Number(wave) || 0;
+  }
+
+  /** @internal */
+  protected get _specShape(): Shape {
+    return APPLICATION_SPEC;
+  }
+
+  /**
+   * What the spec is made from.
+   * @internal
+   */
+  protected _input(_context: RenderContext): SpecInput {
+    return this._props;
+  }
+
+  /** @internal */
+  protected _render(context: RenderContext): Rendered {
+    const rendered = renderSpec(this._input(context), { ...context, at: ['spec'] });
+    const wave = context.resolution.one(this._props.syncWave, []) ?? computedWave(this);
+    if (wave !== undefined) rendered.annotations![SYNC_WAVE] = String(wave);
+    return rendered;
+  }
+
+  /** @internal */
+  protected _check({ metadata, spec }: Manifest, instance: ArgoInstance, report: Report): void {
+    checkSpec(spec as ApplicationSpec, { name: metadata.name, at: ['spec'], instance, isKnown: ALL_KNOWN, report });
+    checkTrackedName(metadata, instance, report);
+  }
+}
+
+/** The props that a subclass passes on. */
+export function applicationOptions(props: ArgoApplicationOptions): ArgoApplicationOptions {
+  return Object.fromEntries(Object.entries(props).filter(([prop]) => prop in APPLICATION_OPTIONS));
+}

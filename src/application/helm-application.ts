@@ -1,0 +1,89 @@
+import { Construct } from 'constructs';
+import { APPLICATION_OPTIONS, applicationOptions, ArgoApplication, ArgoApplicationOptions } from './application';
+import { ArgoHelmOptions, HELM_OPTIONS, VALUE_LAYER } from './helm-options';
+import { captureLayer, Layer, resolveLayer } from './layers';
+import { ArgoSource, SOURCES } from './source';
+import { pathOf, readConstructProps } from '../core/resource';
+import { Tree } from '../core/tree';
+import { mergeValues } from '../helm/merge';
+import { HelmValues } from '../helm/values';
+import { writeValues } from '../helm/values-writer';
+import { within } from '../util/errors';
+import { copyJson, getPath, JsonMap } from '../util/json';
+import { required, struct, texts } from '../util/shape';
+import { readArgument } from '../util/shape-reader';
+
+/** Props for `ArgoHelmApplication`. */
+export interface ArgoHelmApplicationProps extends ArgoApplicationOptions, ArgoHelmOptions {
+  /**
+   * More sources, after the chart.
+   *
+   * @default - none
+   */
+  readonly additionalSources?: ArgoSource[];
+}
+
+const PROPS = struct<ArgoHelmApplicationProps>({ ...APPLICATION_OPTIONS, ...HELM_OPTIONS, additionalSources: SOURCES });
+
+/** An Application that deploys a Helm chart with layered values. */
+export class ArgoHelmApplication extends ArgoApplication {
+  private addedLayers = 0;
+
+  constructor(scope: Construct, id: string, props: ArgoHelmApplicationProps) {
+    const given = readConstructProps(scope, id, props, PROPS);
+    super(scope, id, { ...applicationOptions(given), sources: [ArgoSource._helm(pathOf(scope, id), given), ...given.additionalSources ?? []] });
+  }
+
+  /** Adds a layer with a copy of these values, above all others. */
+  public addValues(values: { [key: string]: any }): void {
+    this.add(within(this.node.path, () => captureLayer(`addValues #${++this.addedLayers}`, values)));
+  }
+
+  /** Adds a layer above all others. */
+  public addValueLayer(layer: HelmValues): void {
+    readArgument(this.node.path, 'layer', layer, required(VALUE_LAYER));
+    this.addedLayers++;
+    this.add({ name: layer._name ?? `addValueLayer #${this.addedLayers}`, ...layer._captured });
+  }
+
+  /**
+   * A copy of the merged layers, without value files, parameters and the chart's defaults.
+   *
+   * Outside TypeScript and JavaScript its nulls are dropped; `mergedValuesYaml` keeps them.
+   */
+  public get mergedValues(): { [key: string]: any } {
+    return copyJson(mergeValues(this.resolvedLayers().map(({ data }) => data)));
+  }
+
+  /** The merged layers, as a values file. */
+  public get mergedValuesYaml(): string {
+    return writeValues(this.mergedValues);
+  }
+
+  /**
+   * The layer that set a key of the merged values last, or nothing if they lack the key.
+   *
+   * A layer goes by its file, its name, or its place: `valueLayers[0]`, `values`, `addValues #1`.
+   *
+   * @param path The keys from the top of the values.
+   */
+  public valueOrigin(path: string[]): string | undefined {
+    readArgument(this.node.path, 'path', path, required(texts));
+    const layers = this.resolvedLayers();
+    if (getPath(mergeValues(layers.map(({ data }) => data)), path) === undefined) return undefined;
+    return layers.reverse().find(({ data }) => getPath(data, path) !== undefined)?.name;
+  }
+
+  private resolvedLayers(): { name: string; data: JsonMap }[] {
+    const { resolution } = this._context();
+    return within(this.node.path, () => this._props.sources![0]._inputs!.layers.map((layer) => (
+      { name: layer.name, data: resolveLayer(layer, resolution, ['spec', 'source', 'helm', 'valuesObject']) }
+    )));
+  }
+
+  private add(layer: Layer): void {
+    const [chart, ...others] = this._props.sources!;
+    this._props = { ...this._props, sources: [chart._withLayer(layer), ...others] };
+    Tree.of(this).touch();
+  }
+}

@@ -1,0 +1,61 @@
+import { metadataOf, VERSION_KEY } from './annotations';
+import { ArgoSourceHydrator, HYDRATOR } from './hydrator';
+import { TemplateDialect } from './layers';
+import { renderSources } from './render-sources';
+import { ArgoSource } from './source';
+import { APPLICATION_SPEC, ApplicationSpec, HydratorSpec, IN_CLUSTER } from './spec';
+import { ArgoApplicationSpecOptions } from './spec-options';
+import { writeSyncOptions } from './sync-options';
+import { RenderContext, Rendered } from '../core/resource';
+import { DataError, describe } from '../util/errors';
+import { KeyPath } from '../util/json';
+import { toSpec } from '../util/shape';
+
+export interface SpecInput extends ArgoApplicationSpecOptions {
+  readonly sources?: readonly ArgoSource[];
+  readonly sourceHydrator?: ArgoSourceHydrator;
+}
+
+export interface SpecContext extends RenderContext {
+  /** Where the spec goes in the manifest. */
+  readonly at: KeyPath;
+  /** Present in an ApplicationSet's template. */
+  readonly dialect?: TemplateDialect;
+}
+
+/** Turns checked props into an Application's spec and the metadata that goes with it. */
+export function renderSpec(input: SpecInput, context: SpecContext): Rendered<ApplicationSpec> {
+  const { at, resolution } = context;
+  const appVersion = resolution.one(input.appVersion, ['metadata', 'annotations', VERSION_KEY]) ?? undefined;
+  if (appVersion !== undefined && (typeof appVersion !== 'string' || appVersion === '')) {
+    throw new DataError(['appVersion'], `is ${describe(appVersion)}, but must be a version; leave it out if there is none`);
+  }
+  const { destination = {}, syncPolicy, info = [] } = input;
+  const spec = toSpec<ApplicationSpec>({
+    project: input.project?.name ?? 'default',
+    destination: destination.name || destination.server ? destination : { ...destination, server: IN_CLUSTER },
+    syncPolicy: syncPolicy && { ...syncPolicy, syncOptions: writeSyncOptions(syncPolicy, resolution, [...at, 'syncPolicy', 'syncOptions']) },
+    ignoreDifferences: input.ignoreDifferences,
+    info: appVersion === undefined ? info : [{ name: 'Version', value: appVersion }, ...info],
+    revisionHistoryLimit: input.revisionHistoryLimit,
+  }, APPLICATION_SPEC);
+
+  if (input.sourceHydrator) spec.sourceHydrator = renderHydrator(input.sourceHydrator, context);
+  if (input.sources?.length) {
+    const isList = (count: number): boolean => count > 1 || input.alwaysListSources === true;
+    const sources = renderSources(input.sources, { ...context, placeOf: (i, count) => (isList(count) ? [...at, 'sources', i] : [...at, 'source']) });
+    if (!context.instance._isBefore('2.14')) sources[0].name ??= appVersion;
+    if (isList(sources.length)) spec.sources = sources;
+    else spec.source = sources[0];
+  }
+  return { spec, ...metadataOf({ ...input, appVersion }, resolution, context.dialect !== undefined) };
+}
+
+function renderHydrator(hydrator: ArgoSourceHydrator, context: SpecContext): HydratorSpec {
+  const sources = renderSources([hydrator.drySource], { ...context, placeOf: () => [...context.at, 'sourceHydrator', 'drySource'] });
+  const [source] = sources;
+  if (sources.length > 1 || !source.path || source.name || source.ref || source.tagPrefix) {
+    throw new Error('sourceHydrator.drySource must be one folder of a git repository, with no name, ref, tagPrefix or value file from another repository');
+  }
+  return { ...toSpec<HydratorSpec>(hydrator, HYDRATOR), drySource: { ...source, targetRevision: source.targetRevision ?? 'HEAD' } };
+}

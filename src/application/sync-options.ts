@@ -1,0 +1,64 @@
+import { ArgoPropagationPolicy, ArgoProtection, ArgoSyncPolicy } from './sync-policy';
+import { ArgoCheck } from '../core/check';
+import { refuseTooNew } from '../core/field-versions';
+import { ArgoInstance } from '../core/instance';
+import { Report } from '../core/report';
+import { Resolution } from '../core/resolution';
+import { quote } from '../util/errors';
+import { KeyPath } from '../util/json';
+import { nearest } from '../util/suggest';
+
+interface SyncOption {
+  readonly name: string;
+  readonly prop: keyof ArgoSyncPolicy;
+  /** The values that do something. Any other true or false spells out the default. */
+  readonly values: readonly (string | boolean)[];
+  readonly since?: string;
+}
+
+/** In the order in which they are written. */
+export const SYNC_OPTIONS: readonly SyncOption[] = [
+  { name: 'CreateNamespace', prop: 'createNamespace', values: [true] },
+  { name: 'ServerSideApply', prop: 'serverSideApply', values: [true] },
+  { name: 'ApplyOutOfSyncOnly', prop: 'applyOutOfSyncOnly', values: [true] },
+  { name: 'PrunePropagationPolicy', prop: 'prunePropagationPolicy', values: Object.values(ArgoPropagationPolicy) },
+  { name: 'PruneLast', prop: 'pruneLast', values: [true] },
+  { name: 'Prune', prop: 'pruneProtection', values: Object.values(ArgoProtection), since: '3.4' },
+  { name: 'Delete', prop: 'deleteProtection', values: Object.values(ArgoProtection), since: '3.4' },
+  { name: 'Replace', prop: 'replace', values: [true] },
+  { name: 'Validate', prop: 'validate', values: [false] },
+  { name: 'SkipDryRunOnMissingResource', prop: 'skipDryRunOnMissingResource', values: [true], since: '3.1' },
+  { name: 'FailOnSharedResource', prop: 'failOnSharedResource', values: [true] },
+  { name: 'RespectIgnoreDifferences', prop: 'respectIgnoreDifferences', values: [true] },
+  { name: 'ClientSideApplyMigration', prop: 'clientSideApplyMigration', values: [false], since: '3.1' },
+];
+
+/** Real options, which Argo CD reads somewhere else. */
+const MISPLACED = new Map([
+  ['Force', 'the annotation argocd.argoproj.io/sync-options of an object'],
+  ['ServerSideDiff', 'the annotation argocd.argoproj.io/compare-options'],
+]);
+
+export function writeSyncOptions(policy: ArgoSyncPolicy, resolution: Resolution, at: KeyPath): string[] {
+  const written: string[] = [];
+  for (const { name, prop, values } of SYNC_OPTIONS) {
+    const value = resolution.one(policy[prop], at) as string | boolean;
+    if (values.includes(value)) written.push(`${name}=${value}`);
+  }
+  return [...new Set([...written, ...policy.syncOptions ?? []])];
+}
+
+/** Argo CD ignores an option that it does not know, so a slip would pass in silence. */
+export function checkSyncOption(option: string, at: KeyPath, instance: ArgoInstance, report: Report): void {
+  const [, name, value] = /^([^=]*)=?([^]*)$/.exec(option)!;
+  const known = SYNC_OPTIONS.find((candidate) => candidate.name === name);
+  if (known?.values.some((allowed) => String(allowed) === value)) {
+    if (known.since) refuseTooNew(`the sync option ${option}`, known.since, at, instance, report);
+  } else if (MISPLACED.has(name)) {
+    report.warn(ArgoCheck.SYNC_OPTION, `the sync option ${quote(option)} does nothing here; Argo CD reads it from ${MISPLACED.get(name)}`, at);
+  } else if (!known || !['true', 'false'].includes(value)) {
+    const all = SYNC_OPTIONS.flatMap((candidate) => candidate.values.map((allowed) => `${candidate.name}=${allowed}`));
+    const meant = nearest(option, all);
+    report.error(ArgoCheck.SYNC_OPTION, `Argo CD would ignore the sync option ${quote(option)}; ${meant ? `did you mean "${meant}"?` : `it knows ${all.join(', ')}`}`, at);
+  }
+}

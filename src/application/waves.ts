@@ -1,0 +1,63 @@
+import { SYNC_WAVE } from './annotations';
+import type { ArgoApplication } from './application';
+import { Manifest } from '../core/manifest';
+import { Tree } from '../core/tree';
+
+export interface Ordering {
+  /** Each Application after all that it depends on. */
+  readonly order: ArgoApplication[];
+  readonly cycles: ArgoApplication[][];
+}
+
+/** Walks `dependsOn` from these Applications. It keeps its own stack, since a chain may be thousands long. */
+export function sortByDependencies(start: Iterable<ArgoApplication>, isDone: (application: ArgoApplication) => boolean = () => false): Ordering {
+  const order: ArgoApplication[] = [];
+  const cycles: ArgoApplication[][] = [];
+  const open = new Map<ArgoApplication, boolean>();
+  const trail: ArgoApplication[] = [];
+  const pending: Iterator<ArgoApplication>[] = [start[Symbol.iterator]()];
+
+  while (pending.length > 0) {
+    const next = pending[pending.length - 1].next();
+    if (next.done) {
+      pending.pop();
+      const finished = trail.pop();
+      if (!finished) continue;
+      open.set(finished, false);
+      order.push(finished);
+    } else if (open.get(next.value)) {
+      cycles.push(trail.slice(trail.indexOf(next.value)));
+    } else if (!open.has(next.value) && !isDone(next.value)) {
+      open.set(next.value, true);
+      trail.push(next.value);
+      pending.push(next.value._dependsOn.values());
+    }
+  }
+  return { order, cycles };
+}
+
+const knownWaves = (): Map<ArgoApplication, number> => new Map();
+
+/** The wave as the props and annotations give it, before any patch. */
+export function plannedWave(application: ArgoApplication): number {
+  const waves = Tree.of(application).memo(knownWaves);
+  if (!waves.has(application)) {
+    for (const next of sortByDependencies([application], (other) => waves.has(other)).order) {
+      let latest = -Infinity;
+      for (const dependency of next._dependsOn) latest = Math.max(latest, waves.get(dependency) ?? 0);
+      waves.set(next, next._givenWave() ?? (next._dependsOn.size > 0 ? latest + 1 : 0));
+    }
+  }
+  return waves.get(application)!;
+}
+
+/** The wave that `dependsOn` calls for, if there is one to write. */
+export function computedWave(application: ArgoApplication): number | undefined {
+  return (application._dependsOn.size > 0 && plannedWave(application)) || undefined;
+}
+
+/** The wave that Argo CD reads from a manifest. */
+export function writtenWave({ metadata }: Pick<Manifest, 'metadata'>): number {
+  const wave = metadata.annotations?.[SYNC_WAVE] ?? '';
+  return /^[-+]?\d+$/.test(wave) ? Number(wave) : 0;
+}

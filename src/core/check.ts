@@ -1,0 +1,54 @@
+import { IConstruct } from 'constructs';
+import { Tree } from './tree';
+import { oneOf, required } from '../util/shape';
+import { readArgument } from '../util/shape-reader';
+
+/** The checks that run at synth. Each message ends in the name of its check. */
+export enum ArgoCheck {
+  /** A name, namespace, label or annotation that Kubernetes refuses. */
+  METADATA = 'metadata',
+  /** An object in a Chart whose namespace it does not take. */
+  CHART_NAMESPACE = 'chart-namespace',
+  /** An object too big for etcd or for client-side apply. */
+  OBJECT_SIZE = 'object-size',
+  /** A string that cdk8s's YAML output would alter. */
+  ALTERED_TEXT = 'altered-text',
+  /** A field or option that the instance's version lacks. */
+  VERSION = 'version',
+  /** Two objects of one kind, name and namespace. */
+  DUPLICATE_NAME = 'duplicate-name',
+  /** A name too long for label tracking. */
+  TRACKING_LABEL = 'tracking-label',
+  /** A destination that Argo CD cannot use. */
+  DESTINATION = 'destination',
+  /** A source that Argo CD cannot fetch or render. */
+  SOURCE = 'source',
+  /** A `$ref` that Argo CD cannot resolve. */
+  SOURCE_REF = 'source-ref',
+  /** A release name that Helm refuses. */
+  RELEASE_NAME = 'release-name',
+  /** Values or parameters that would not reach Helm. */
+  VALUES = 'values',
+  /** A sync option that Argo CD would ignore. */
+  SYNC_OPTION = 'sync-option',
+  /** A duration that Argo CD cannot read. */
+  DURATION = 'duration',
+  /** An `ignoreDifferences` entry that matches nothing. */
+  IGNORE_DIFFERENCES = 'ignore-differences',
+  /** A `dependsOn` cycle, or an edge that sync waves cannot honour. */
+  DEPENDENCY = 'dependency',
+  /** A reminder that `dependsOn` needs the health check of `ArgoSettings`. */
+  ORDERING_SETTINGS = 'ordering-settings',
+}
+
+/** Switches checks off. */
+export class ArgoChecks {
+  /** Switches these checks off for everything at or beneath `scope`. */
+  public static disable(scope: IConstruct, ...checks: ArgoCheck[]): void {
+    for (const check of checks) {
+      Tree.of(scope).disable(scope, readArgument('ArgoChecks.disable', 'check', check, required(oneOf('ArgoCheck', ArgoCheck))));
+    }
+  }
+
+  private constructor() {}
+}

@@ -1,0 +1,53 @@
+import { ApiObjectMetadata, OwnerReference } from 'cdk8s';
+import { flag, listOf, required, struct, text, textMap, texts } from '../util/shape';
+
+export const API_VERSION = 'argoproj.io/v1alpha1';
+
+/** The metadata that a construct derives from its props. */
+export interface DerivedMetadata {
+  annotations?: Record<string, string>;
+  labels?: Record<string, string>;
+  finalizers?: string[];
+}
+
+export interface ObjectMetadata extends DerivedMetadata {
+  name: string;
+  namespace?: string;
+}
+
+/** An object as it is written out. */
+export interface Manifest<Spec = object> {
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMetadata;
+  spec: Spec;
+}
+
+type MetadataProp = 'name' | 'namespace' | 'labels' | 'annotations' | 'finalizers' | 'ownerReferences';
+
+export const METADATA = struct<Pick<ApiObjectMetadata, MetadataProp>>({
+  name: text,
+  namespace: text,
+  labels: textMap,
+  annotations: textMap,
+  finalizers: texts,
+  ownerReferences: listOf(struct<OwnerReference>({
+    apiVersion: required(text),
+    kind: required(text),
+    name: required(text),
+    uid: required(text),
+    controller: flag,
+    blockOwnerDeletion: flag,
+  })),
+});
+
+/** `base` with what the props derive. The props win. */
+export function withDerived<T extends DerivedMetadata>(base: T, derived: DerivedMetadata): T {
+  const unlessEmpty = <V extends object>(value: V): V | undefined => (Object.keys(value).length > 0 ? value : undefined);
+  return {
+    ...base,
+    annotations: unlessEmpty({ ...base.annotations, ...derived.annotations }),
+    labels: unlessEmpty({ ...base.labels, ...derived.labels }),
+    finalizers: unlessEmpty([...new Set([...base.finalizers ?? [], ...derived.finalizers ?? []])]),
+  };
+}

@@ -1,0 +1,61 @@
+import { ApiObject, App, ImplicitTokenResolver, IResolver, LazyResolver, NumberStringUnionResolver, ResolutionContext } from 'cdk8s';
+import { MAX_DEPTH, TOO_DEEP } from '../helm/limits';
+import { DataError, describe } from '../util/errors';
+import { isMap, Json, KeyPath, setKey } from '../util/json';
+import { isToken } from '../util/tokens';
+
+/** Data that was resolved already. It goes into the manifest untouched. */
+export class Resolved {
+  constructor(public readonly data: Json) {}
+}
+
+/** One pass of the app's resolvers over one object. Unlike cdk8s's own, it loses no key and no null. */
+export class Resolution {
+  /** Whether the app has resolvers of its own, which must see every value. */
+  public readonly hasCustomResolvers: boolean;
+  /** Whether anything was replaced, so that another pass might give another result. */
+  public replaced = false;
+
+  private readonly resolvers: IResolver[];
+
+  constructor(private readonly apiObject: ApiObject) {
+    // The union resolver would turn any instance with a `value` into a map.
+    this.resolvers = App.of(apiObject).resolvers.filter((resolver) => !(resolver instanceof NumberStringUnionResolver));
+    this.hasCustomResolvers = this.resolvers.some((resolver) => !(resolver instanceof LazyResolver || resolver instanceof ImplicitTokenResolver));
+  }
+
+  /** What `value` stands for. Its children are left alone. */
+  public one<T>(value: T, path: KeyPath): T {
+    for (let hops = 0; value != null && (this.hasCustomResolvers || isToken(value)); hops++) {
+      if (hops > MAX_DEPTH) throw new DataError(path, 'never resolves: a Lazy or a resolver keeps replacing it');
+      const context = new ResolutionContext(this.apiObject, path.map(String), value);
+      if (!this.resolvers.some((resolver) => (resolver.resolve(context), context.replaced))) break;
+      this.replaced = true;
+      value = context.replacedValue;
+    }
+    return value;
+  }
+
+  /** A resolved copy, without the keys that have no value. */
+  public all<T>(given: T, path: (string | number)[] = []): T {
+    const value = given instanceof Resolved ? given : this.one(given, path);
+    if (typeof value !== 'object' || value === null) return value;
+    if (value instanceof Resolved) return value.data as T;
+    if (path.length > MAX_DEPTH) throw new DataError(path, TOO_DEEP);
+
+    const child = (key: string | number, item: unknown): unknown => {
+      path.push(key);
+      const result = this.all(item, path);
+      path.pop();
+      return result;
+    };
+    if (Array.isArray(value)) return value.map((item, i) => child(i, item)) as T;
+    if (!isMap(value)) throw new DataError(path, `is ${describe(value)}, which no resolver replaces; give a plain value`);
+    const copy: Record<string, unknown> = {};
+    for (const key of Object.keys(value)) {
+      const item = value[key] == null ? undefined : child(key, value[key]);
+      if (item != null) setKey(copy, key, item);
+    }
+    return copy as T;
+  }
+}

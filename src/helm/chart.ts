@@ -1,0 +1,91 @@
+import { quote } from '../util/errors';
+import { required, text } from '../util/shape';
+import { readArgument } from '../util/shape-reader';
+
+/** Where a chart is, as the fields of a source. */
+export interface ChartLocation {
+  readonly repoURL: string;
+  readonly chart?: string;
+  readonly path?: string;
+  readonly targetRevision?: string;
+}
+
+const OCI_SCHEME = /^oci:\/\//i;
+
+/** A Helm chart at one version. */
+export class HelmChart {
+  /**
+   * A chart in a Helm repository.
+   *
+   * @param url The repository. An OCI registry, with or without `oci://`, is accepted too.
+   * @param name The chart's name.
+   * @param version A version or a range, such as `1.2.3` or `1.x`.
+   */
+  public static fromRepository(url: string, name: string, version: string): HelmChart {
+    readTexts('HelmChart.fromRepository', { url, name, version });
+    const isOci = typeof url === 'string' && OCI_SCHEME.test(url);
+    return new HelmChart({ repoURL: isOci ? url.replace(OCI_SCHEME, '').replace(/\/+$/, '') : url, chart: name, targetRevision: version });
+  }
+
+  /**
+   * A chart in an OCI registry.
+   *
+   * @param reference `host/path/chart`, with or without `oci://`, as `helm pull` takes it.
+   * @param version A version or a range.
+   */
+  public static fromOci(reference: string, version: string): HelmChart {
+    readTexts('HelmChart.fromOci', { reference, version });
+    const parts = /^(?:(?:oci|https?):\/\/)?([^/\s]+(?:\/[^/\s]+)*)\/([^/:@\s]+)([:@][^/]*)?\/*$/i.exec(String(reference).trim());
+    if (!parts) throw new Error(`HelmChart.fromOci: ${quote(String(reference))} names no chart; write it as host/path/chart`);
+    const [, repoURL, chart, tag] = parts;
+    if (tag && tag !== `:${version}`) {
+      throw new Error(`HelmChart.fromOci: ${quote(reference)} ends in ${quote(tag)}, but the version is ${quote(version)}; remove it from the reference`);
+    }
+    return new HelmChart({ repoURL, chart, targetRevision: version });
+  }
+
+  /**
+   * A chart in an OCI registry, written as the `oci://` source of Argo CD 3.1 and later.
+   *
+   * Prefer `fromOci`, unless your credentials or projects name the repository this way.
+   *
+   * @param url `oci://host/path/chart`.
+   * @param version A tag, a range or a digest.
+   * @param path The chart's folder in the artifact. By default, its root.
+   */
+  public static fromOciArtifact(url: string, version: string, path?: string): HelmChart {
+    readTexts('HelmChart.fromOciArtifact', { url, version, path: path ?? '.' });
+    return new HelmChart({ repoURL: `oci://${String(url).replace(OCI_SCHEME, '')}`, path: path ?? '.', targetRevision: version });
+  }
+
+  /**
+   * A chart in a folder of a git repository.
+   *
+   * @param url The repository.
+   * @param path The chart's folder, from the repository's root.
+   * @param revision A branch, tag or commit. By default, `HEAD`.
+   */
+  public static fromGit(url: string, path: string, revision?: string): HelmChart {
+    readTexts('HelmChart.fromGit', { url, path });
+    return new HelmChart({ repoURL: url, path, targetRevision: readArgument('HelmChart.fromGit', 'revision', revision, text) || undefined });
+  }
+
+  /** @internal */
+  public readonly _location: ChartLocation;
+
+  private constructor(location: ChartLocation) {
+    this._location = location;
+  }
+}
+
+/** Checks arguments that must be strings with something in them. */
+export function readTexts(where: string, args: Record<string, string>): void {
+  for (const [name, value] of Object.entries(args)) {
+    if (readArgument(where, name, value, required(text)) === '') throw new Error(`${where}: ${name} is empty; give one`);
+  }
+}
+
+/** Argo CD and Helm take a repository with no scheme for an OCI registry. */
+export function isOciRepository(url: string): boolean {
+  return !url.includes('://');
+}

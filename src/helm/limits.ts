@@ -1,0 +1,10 @@
+/** Levels of maps and lists. */
+export const MAX_DEPTH = 100;
+
+/** What etcd stores in one object by default. */
+export const MAX_OBJECT_BYTES = 1.5 * 1024 * 1024;
+
+/** A values file, comments included. */
+export const MAX_VALUES_FILE_BYTES = 2 * 1024 * 1024;
+
+export const TOO_DEEP = `is nested deeper than ${MAX_DEPTH} levels, which is the limit; flatten it`;

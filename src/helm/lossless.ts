@@ -1,0 +1,43 @@
+import { resolvePlain } from './scalars';
+import { Json, KeyPath } from '../util/json';
+
+const SUSPECT = /^[-+\d]|[^ -~]/;
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
+// The numbers that cdk8s knows for numbers, and so puts in quotes when they are strings.
+const QUOTED_BY_CDK8S = /^[-+]?(0x[\da-fA-F_]+|0b[01_]+|(\d[\d_]*)?(\.[\d_]*)?([eE][-+]?\d+)?|\.(inf|Inf|INF))$/;
+
+/** Whether a string might change between cdk8s's YAML writer and Go's reader. It errs toward yes. */
+export function mayBeAltered(text: string): boolean {
+  if (!SUSPECT.test(text) && !(text[0] === '.' && text.includes('_'))) return false;
+  if (CONTROL.test(text)) return true;
+  if (text.includes('\n')) return /^\s/.test(text) || /^[ \t]+$/.test(text.slice(text.lastIndexOf('\n') + 1));
+  return typeof resolvePlain(text) !== 'string' && !QUOTED_BY_CDK8S.test(text);
+}
+
+export interface Loss { readonly path: KeyPath; readonly reason: string }
+
+/** The first thing that would not survive as structured data in a Kubernetes object. */
+export function findLoss(value: Json, inList: boolean = false): Loss | undefined {
+  if (value === null) return { path: [], reason: 'is null, which client-side apply strips' };
+  if (typeof value === 'string') return mayBeAltered(value) ? { path: [], reason: 'is a string that YAML on the way to Helm may alter' } : undefined;
+  if (typeof value !== 'object') return undefined;
+
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length; i++) {
+      const loss = findLoss(value[i], true);
+      if (loss) return { ...loss, path: [i, ...loss.path] };
+    }
+    return undefined;
+  }
+  const keys = Object.keys(value);
+  if (keys.length === 0 && !inList) return { path: [], reason: 'is an empty map, which server-side apply can turn into null' };
+  for (const key of keys) {
+    const loss = isRiskyKey(key) ? { path: [], reason: 'is a key that is dropped or altered on the way to Helm' } : findLoss(value[key], inList);
+    if (loss) return { ...loss, path: [key, ...loss.path] };
+  }
+  return undefined;
+}
+
+function isRiskyKey(key: string): boolean {
+  return key === '<<' || key === '__proto__' || key === 'constructor' || key.length > 250 || key.includes('\n') || mayBeAltered(key);
+}

@@ -1,0 +1,78 @@
+import { NULL_MARKER } from './capture';
+import { readTexts } from './chart';
+import { mayBeAltered } from './lossless';
+import { describe, formatPath } from '../util/errors';
+import { flag, required, struct, text, texts } from '../util/shape';
+import { readArgument } from '../util/shape-reader';
+
+/** Options for `HelmParameter.raw`. */
+export interface HelmRawParameterOptions {
+  /**
+   * Pass it as `--set-string`, so that `true` and `1` stay strings.
+   *
+   * @default false
+   */
+  readonly forceString?: boolean;
+}
+
+export interface ParameterSpec { readonly name: string; readonly value?: string; readonly forceString?: boolean }
+
+const RAW_OPTIONS = struct<HelmRawParameterOptions>({ forceString: flag });
+
+/** One `--set` argument. Parameters win over all other values. */
+export class HelmParameter {
+  /**
+   * A parameter that arrives exactly, type included.
+   *
+   * @param path The keys from the top of the values. A key may hold any character.
+   * @param value A string, a whole number, a boolean or `HelmValues.NULL`.
+   */
+  public static literal(path: string[], value: any): HelmParameter {
+    const keys = readValuePath('HelmParameter.literal', path);
+    const name = keys.map((key) => key.replace(/[\\.,=[]/g, '\\$&')).join('.');
+    if (value === null || value === NULL_MARKER) return new HelmParameter({ name, value: 'null' });
+    if (typeof value === 'boolean' || Number.isSafeInteger(value)) return new HelmParameter({ name, value: String(value) });
+    if (typeof value === 'string' && !value.includes('\0')) {
+      return new HelmParameter({ name: shield(name), value: shield(escapeValue(value)) || undefined, forceString: true });
+    }
+    throw new Error(`HelmParameter.literal: ${formatPath(keys)} is ${describe(value)}, but Helm's --set carries only text, safe whole numbers, booleans and null; put it in values`);
+  }
+
+  /**
+   * A parameter that is passed as typed: Argo CD substitutes `$VARIABLES`, and Helm reads `\`, `{a,b}` and `[0]`.
+   *
+   * @param name As for `helm --set`.
+   * @param value As for `helm --set`.
+   */
+  public static raw(name: string, value: string, options?: HelmRawParameterOptions): HelmParameter {
+    readTexts('HelmParameter.raw', { name });
+    readArgument('HelmParameter.raw', 'value', value, required(text));
+    const forceString = readArgument('HelmParameter.raw', 'options', options, RAW_OPTIONS)?.forceString;
+    return new HelmParameter({ name, value: value || undefined, forceString: forceString || undefined });
+  }
+
+  /** @internal */
+  public readonly _spec: ParameterSpec;
+
+  private constructor(spec: ParameterSpec) {
+    this._spec = spec;
+  }
+}
+
+export function readValuePath(where: string, path: string[]): string[] {
+  const keys = readArgument(where, 'path', path, required(texts));
+  if (keys.length === 0 || keys.some((key) => typeof key !== 'string' || key === '')) {
+    throw new Error(`${where}: the path ${JSON.stringify(keys)} must be one or more keys, none of them empty, such as ["image", "tag"]`);
+  }
+  return keys;
+}
+
+/** Helm eats backslashes, commas and a leading brace, and Argo CD substitutes `$`. */
+function escapeValue(value: string): string {
+  return value.replace(/[\\,{]/g, '\\$&').replace(/\$/g, '$$$$');
+}
+
+/** Helm drops a backslash before any character, so one can break up what YAML would alter. */
+function shield(escaped: string): string {
+  return mayBeAltered(escaped) ? escaped.replace(/^(?!\\)|(?<=\n)(?=[ \t])/g, '\\') : escaped;
+}

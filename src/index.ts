@@ -1,0 +1,23 @@
+export { ArgoApplication, ArgoApplicationOptions, ArgoApplicationProps, IArgoApplication } from './application/application';
+export { ArgoHelmApplication, ArgoHelmApplicationProps } from './application/helm-application';
+export { ArgoHelmOptions, ArgoHelmSourceProps, HelmFileParameter } from './application/helm-options';
+export { ArgoHydrateTo, ArgoSourceHydrator, ArgoSyncSource } from './application/hydrator';
+export { ArgoProject } from './application/project';
+export { ArgoSource } from './application/source';
+export {
+  ArgoDirectorySourceProps, ArgoGitSourceProps, ArgoJsonnet, ArgoJsonnetVariable, ArgoKustomizePatch, ArgoKustomizeReplica,
+  ArgoKustomizeSourceProps, ArgoKustomizeTarget, ArgoPluginParameter, ArgoPluginSourceProps, ArgoPluginVariable, ArgoSourceOptions,
+} from './application/source-options';
+export {
+  ArgoApplicationSpecOptions, ArgoDeletionPolicy, ArgoDestination, ArgoIgnoreDifference, ArgoInfo, ArgoSubscription, IArgoProject,
+} from './application/spec-options';
+export {
+  ArgoAutomatedSync, ArgoBackoff, ArgoNamespaceMetadata, ArgoPropagationPolicy, ArgoProtection, ArgoRetry, ArgoSyncPolicy,
+} from './application/sync-policy';
+export { ArgoCheck, ArgoChecks } from './core/check';
+export { ArgoInstance, ArgoInstanceProps, ArgoTrackingMethod } from './core/instance';
+export { ArgoResource } from './core/resource';
+export { HelmChart } from './helm/chart';
+export { HelmParameter, HelmRawParameterOptions } from './helm/parameter';
+export { HelmValueFile } from './helm/value-file';
+export { HelmValues, HelmValuesFormat } from './helm/values';

@@ -1,0 +1,53 @@
+import { KeyPath } from './json';
+
+/** Something wrong at one place in a user's data. */
+export class DataError extends Error {
+  public readonly path: KeyPath;
+
+  constructor(path: KeyPath, public readonly problem: string) {
+    super(path.length > 0 ? `${formatPath(path)} ${problem}` : problem);
+    this.path = [...path];
+  }
+}
+
+/** Runs `action`, and puts `where` (a construct, a file, a factory) before the message of any error. */
+export function within<T>(where: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw new Error(`${where}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return (error as Partial<Error> | undefined)?.message ?? String(error);
+}
+
+/** `a.b[0]["c.d"]` */
+export function formatPath(path: KeyPath): string {
+  const parts = path.map((key, i) => {
+    if (typeof key === 'number') return `[${key}]`;
+    return /^[\w$-]{1,80}$/.test(key) ? `${i > 0 ? '.' : ''}${key}` : `[${quote(key)}]`;
+  });
+  return parts.length > 14 ? `${parts.slice(0, 8).join('')}…${parts.slice(-3).join('')}` : parts.join('');
+}
+
+/** A user's text, made safe and short enough for a message. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 120 ? `${text.slice(0, 100)}…` : text);
+}
+
+/** What a value is, for a message. */
+export function describe(value: unknown): string {
+  if (typeof value === 'string') return `the string ${quote(value)}`;
+  if (Array.isArray(value)) return 'a list';
+  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'bigint') return `the bigint ${value}`;
+  if (typeof value !== 'object' || value === null) return String(value);
+  const type: string = Object.getPrototypeOf(value)?.constructor?.name ?? 'Object';
+  return type === 'Object' ? 'a map' : `an instance of ${type || 'a class'}`;
+}
+
+export function bytes(count: number): string {
+  return `${count.toLocaleString('en-US')} bytes`;
+}

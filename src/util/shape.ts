@@ -1,0 +1,69 @@
+/**
+ * A shape describes a struct at run time. One description checks props that come from plain JavaScript,
+ * turns them into Argo CD's spelling, and reads that spelling back for the importer.
+ */
+export interface Shape {
+  readonly type: 'scalar' | 'list' | 'map' | 'struct' | 'opaque';
+  /** What is allowed, for messages. */
+  readonly expected: string;
+  readonly accepts?: (value: unknown) => boolean;
+  readonly of?: Shape;
+  readonly fields?: Readonly<Record<string, Shape>>;
+  readonly enum?: { readonly name: string; readonly members: Readonly<Record<string, string>> };
+  /** Argo CD's name for the field, where it is not the prop's. */
+  readonly key?: string;
+  readonly required?: boolean;
+  /** False, 0, '' and empty differ from absent here, so they are written. */
+  readonly keepZero?: boolean;
+}
+
+/** A shape for each prop of `T`, so that the compiler keeps the two in step. */
+export type Fields<T> = { readonly [K in keyof Required<T>]: Shape };
+
+const scalar = (expected: string, accepts: (value: unknown) => boolean): Shape => ({ type: 'scalar', expected, accepts });
+
+export const text = scalar('a string', (value) => typeof value === 'string');
+export const flag = scalar('true or false', (value) => typeof value === 'boolean');
+export const integer = scalar('a whole number', Number.isSafeInteger);
+export const integerOrText = scalar('a whole number or a string', (value) => typeof value === 'string' || Number.isSafeInteger(value));
+
+export const listOf = (of: Shape): Shape => ({ type: 'list', expected: 'a list', of });
+export const mapOf = (of: Shape): Shape => ({ type: 'map', expected: 'a map', of });
+export const struct = <T>(fields: Fields<T>): Shape => ({ type: 'struct', expected: 'a map', fields });
+export const texts = listOf(text);
+export const textMap = mapOf(text);
+
+/** A value that is passed on as it is: an instance of ours, or data that is checked elsewhere. */
+export const opaque = (expected: string, accepts: (value: unknown) => boolean): Shape => ({ type: 'opaque', expected, accepts });
+
+export function oneOf(name: string, members: Readonly<Record<string, string>>): Shape {
+  const values: unknown[] = Object.values(members);
+  const expected = `one of ${Object.entries(members).map(([member, value]) => `${name}.${member} ("${value}")`).join(', ')}`;
+  return { ...scalar(expected, (value) => values.includes(value)), enum: { name, members } };
+}
+
+export const required = (shape: Shape): Shape => ({ ...shape, required: true });
+export const keepZero = (shape: Shape): Shape => ({ ...shape, keepZero: true });
+export const named = (key: string, shape: Shape): Shape => ({ ...shape, key });
+
+/** Whether Argo CD treats this value as if the field were absent. */
+export function isZero(value: unknown, shape: Shape): boolean {
+  if (shape.required || shape.keepZero) return false;
+  if (shape.type === 'scalar' || shape.type === 'opaque') return value === '' || value === false || value === 0;
+  return Object.keys(value as object).length === 0;
+}
+
+/** Checked props, in Argo CD's spelling and without defaults. Props that `shape` lacks are left out. */
+export function toSpec<T>(value: unknown, shape: Shape): T {
+  if (shape.type === 'list') return (value as unknown[]).map((item) => toSpec(item, shape.of!)) as T;
+  if (shape.type !== 'struct') return value as T;
+  const spec: Record<string, unknown> = {};
+  for (const prop in shape.fields) {
+    const given = (value as Record<string, unknown>)[prop];
+    if (given === undefined) continue;
+    const field = shape.fields[prop];
+    const written = toSpec(given, field);
+    if (!isZero(written, field)) spec[field.key ?? prop] = written;
+  }
+  return spec as T;
+}

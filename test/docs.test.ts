@@ -1,0 +1,49 @@
+import * as fs from 'fs';
+import * as path from 'path';
+import { parse, parseAllDocuments } from 'yaml';
+import { blocksOf, filesOf, PAGES } from './support/docs';
+import { readFiles, ROOT, scratch } from './support/files';
+import { attempt, run } from './support/programs';
+
+const programs = PAGES.filter((page) => filesOf(page)['main.ts']);
+
+function contains(actual: any, expected: any): boolean {
+  if (typeof expected !== 'object' || expected === null) return actual === expected;
+  if (Array.isArray(expected) && actual?.length !== expected.length) return false;
+  return Object.keys(expected).every((key) => contains(actual?.[key], expected[key]));
+}
+
+test('the TypeScript of the docs and the examples type-checks', async () => {
+  const files = PAGES.flatMap((page) => Object.entries(filesOf(page)).map(([name, code]) => [`${path.basename(page)}/${name}`, code]));
+  const compilerOptions = { strict: true, noEmit: true, module: 'node16', target: 'es2022', skipLibCheck: true, types: ['node', 'jest'], rootDir: ROOT };
+  const config = JSON.stringify({ compilerOptions, include: ['**/*.ts', '../../examples/*/*.ts'] });
+  await run('tsc', ['-p', scratch({ ...Object.fromEntries(files), 'tsconfig.json': config })]);
+});
+
+test.each(programs)('%s runs, and gives the output that it shows', async (page) => {
+  const cwd = scratch(filesOf(page));
+  const { status, stdout, stderr } = await attempt('tsx', ['main.ts'], { cwd });
+  expect(status === 0 ? '' : stderr).toBe('');
+  const objects = Object.values(readFiles(path.join(cwd, 'dist'))).flatMap((text) => parseAllDocuments(text).map((document) => document.toJS()));
+  for (const { language, code } of blocksOf(page).filter(({ tag }) => tag === 'output')) {
+    if (language === 'yaml') expect({ code, found: objects.some((object) => contains(object, parse(code))) }).toEqual({ code, found: true });
+    else expect(stdout + stderr).toContain(code.trim());
+  }
+});
+
+test('no block of the docs goes untested', () => {
+  const tests = Object.values(readFiles(path.join(ROOT, 'test'))).join('\n');
+  const ci = fs.readFileSync(path.join(ROOT, '.ci', 'run'), 'utf8').split('\n');
+  const untested = PAGES.flatMap((page) => blocksOf(page).filter(({ language, tag, code }) => {
+    if (tag.startsWith('test=')) return !tests.includes(`docBlock('${tag.slice('test='.length)}')`);
+    if (tag === 'ci') return !code.trim().split('\n').every((line) => ci.includes(line.replace(/ +#.*/, '')));
+    return !programs.includes(page) || !((language === 'ts' && !tag) || tag === 'output' || tag.startsWith('file='));
+  }));
+  expect(untested).toEqual([]);
+});
+
+test('links between pages lead somewhere', () => {
+  const broken = PAGES.flatMap((page) => [...fs.readFileSync(path.join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
+    .map(([, link]) => path.join(path.dirname(page), link)).filter((file) => !fs.existsSync(path.join(ROOT, file))));
+  expect(broken).toEqual([]);
+});

@@ -1,0 +1,133 @@
+import * as fs from 'fs';
+import * as os from 'os';
+import * as path from 'path';
+import { Cluster } from './cluster';
+import { answers, eventually, freePort } from './processes';
+import { CURRENT, OLDER } from './tools';
+
+export interface ArgoOptions {
+  /** `CURRENT` for Argo CD 3.4, `OLDER` for 2.12. */
+  bin?: string;
+  /** Keys for argocd-cm. */
+  settings?: Record<string, string>;
+  /** Installs the CRDs, in place of upstream's. */
+  crds?: () => Promise<unknown>;
+}
+
+/** A real Argo CD on a cluster. It fetches what it is given, so give it only loopback and file:// repositories. */
+export class Argo {
+  public metrics = '';
+  private readonly bin: string;
+  private repoServer = '';
+  // A socket's path must be short.
+  private readonly sockets = fs.mkdtempSync(path.join(os.tmpdir(), 'argo'));
+
+  constructor(public readonly cluster: Cluster, private readonly options: ArgoOptions = {}) {
+    this.bin = options.bin ?? CURRENT;
+    beforeAll(() => this.start());
+    afterAll(() => fs.rmSync(this.sockets, { recursive: true, force: true }));
+  }
+
+  public application(name: string, namespace?: string) {
+    return this.cluster.get(`application/${name}`, namespace);
+  }
+
+  /** Waits until Argo CD has compared the Application's present spec, and `check` passes. */
+  public compared(name: string, check: (application: any) => void = () => {}, namespace?: string) {
+    return eventually(async () => {
+      const application = await this.application(name, namespace);
+      const { spec, status, operation, metadata } = application;
+      try {
+        const seen = status.sync.comparedTo;
+        expect(seen.sources ?? [seen.source]).toEqual(spec.sources ?? [spec.source]);
+        expect([operation, metadata.annotations?.['argocd.argoproj.io/refresh']]).toEqual([undefined, undefined]);
+        check(application);
+      } catch (error) {
+        throw new Error(`${name}: ${(error as Error).message}\n${JSON.stringify([status?.conditions, status?.operationState?.message])}`);
+      }
+      return application;
+    });
+  }
+
+  public synced(name: string, namespace?: string) {
+    return this.compared(name, ({ status }) => expect(status.sync.status).toBe('Synced'), namespace);
+  }
+
+  /** Has Argo CD look at the repository again. */
+  public refresh(name: string) {
+    return this.cluster.kubectl('annotate', `application/${name}`, '--overwrite', 'argocd.argoproj.io/refresh=hard');
+  }
+
+  /** Starts a sync, as the Sync button does. */
+  public sync(name: string, options: object = {}) {
+    return this.cluster.patch(`application/${name}`, { operation: { initiatedBy: { username: 'test' }, sync: options } });
+  }
+
+  /** The `.Values` that the echo chart was deployed with. */
+  public async values(release: string, namespace: string) {
+    return echoed(await this.cluster.get(`configmap/${release}`, namespace));
+  }
+
+  public async startNotifications() {
+    this.component('notifications', ['-n', 'argocd', '--argocd-repo-server', this.repoServer, '--metrics-port', `${await freePort()}`]);
+    await this.cluster.processes.ready('notifications', async () => expect(this.cluster.processes.log('notifications')).toContain('Controller is running'));
+  }
+
+  public async startApplicationSets() {
+    const addresses = [];
+    for (const flag of ['metrics', 'probe', 'webhook']) addresses.push(`--${flag}-addr=127.0.0.1:${await freePort()}`);
+    this.component('applicationset-controller', ['-n', 'argocd', '--argocd-repo-server', this.repoServer, '--enable-scm-providers=false', ...addresses]);
+  }
+
+  private async start() {
+    const { cluster, options } = this;
+    await (options.crds?.() ?? cluster.installCrds(this.bin === CURRENT ? 'v3.4.3' : 'v2.12.3'));
+    const core = (kind: string, name: string, rest = {}) => ({ apiVersion: 'v1', kind, metadata: { name, labels: { 'app.kubernetes.io/part-of': 'argocd' } }, ...rest });
+    await cluster.apply([
+      core('ConfigMap', 'argocd-cm', { data: options.settings }),
+      core('ConfigMap', 'argocd-notifications-cm'),
+      core('Secret', 'argocd-secret', { stringData: { 'server.secretkey': 'test' } }),
+      core('Secret', 'argocd-notifications-secret'),
+      {
+        apiVersion: 'argoproj.io/v1alpha1',
+        kind: 'AppProject',
+        metadata: { name: 'default' },
+        spec: { sourceRepos: ['*'], sourceNamespaces: ['*'], destinations: [{ server: '*', namespace: '*' }], clusterResourceWhitelist: [{ group: '*', kind: '*' }] },
+      },
+    ]);
+
+    const [redisPort, repoPort, repoMetrics, metrics] = [await freePort(), await freePort(), await freePort(), await freePort()];
+    const redis = `--redis=127.0.0.1:${redisPort}`;
+    this.repoServer = `127.0.0.1:${repoPort}`;
+    this.metrics = `http://127.0.0.1:${metrics}`;
+    cluster.processes.start('redis', path.join(CURRENT, 'redis-server'), ['--bind', '127.0.0.1', '--port', `${redisPort}`, '--save', '']);
+    this.component('repo-server', [redis, '--address=127.0.0.1', `--port=${repoPort}`, '--metrics-address=127.0.0.1', `--metrics-port=${repoMetrics}`]);
+    await cluster.processes.ready('repo-server', () => answers(`http://127.0.0.1:${repoMetrics}/healthz`));
+    this.component('application-controller', [
+      redis, `--repo-server=${this.repoServer}`, `--metrics-port=${metrics}`, '--application-namespaces=team-*',
+      '--metrics-application-labels=app.kubernetes.io/version',
+      ...this.bin === CURRENT ? [`--commit-server=127.0.0.1:${await freePort()}`] : [],
+    ]);
+    await cluster.processes.ready('application-controller', () => answers(`${this.metrics}/healthz`));
+  }
+
+  /** One binary holds every component. Argo CD ships with Helm 3 up to 3.4, so it gets Helm 3. */
+  private component(name: string, args: string[]) {
+    this.cluster.processes.start(name, path.join(this.bin, 'argocd'), args, {
+      ...this.cluster.env(OLDER),
+      ARGOCD_BINARY_NAME: `argocd-${name}`,
+      ARGOCD_FAKE_IN_CLUSTER: 'true',
+      ARGOCD_GPG_ENABLED: 'false',
+      ARGOCD_SSH_DATA_PATH: this.sockets,
+      ARGOCD_TLS_DATA_PATH: this.sockets,
+      ARGOCD_PLUGINSOCKFILEPATH: this.sockets,
+      ARGOCD_ASK_PASS_SOCK: path.join(this.sockets, 'askpass'),
+      TMPDIR: this.sockets,
+    });
+  }
+}
+
+/** The `.Values` in the echo chart's ConfigMap. */
+export function echoed(configMap: any) {
+  return JSON.parse(Buffer.from(configMap.data.values, 'base64').toString());
+}

@@ -1,0 +1,105 @@
+import { generateKeyPairSync, randomUUID } from 'crypto';
+import * as path from 'path';
+import { App, Chart } from 'cdk8s';
+import { eventually, freePort, Processes } from './processes';
+import { CURRENT, toolEnv, upstreamCrds } from './tools';
+import { scratch, writeFiles } from '../../support/files';
+import { attempt, run, RunOptions } from '../../support/programs';
+
+/** YAML text, or what cdk8s writes as such, or plain objects. */
+export type Manifests = string | App | Chart | object[];
+
+/** A real etcd and API server on loopback, with no nodes. It runs for the test file that makes it. */
+export class Cluster {
+  public readonly folder = scratch();
+  public readonly kubeconfig = path.join(this.folder, 'kubeconfig');
+  public readonly processes = new Processes(this.folder);
+  public readonly token = randomUUID();
+  public server = '';
+
+  constructor(private readonly bin = CURRENT) {
+    beforeAll(() => this.start());
+    afterAll(() => this.processes.stop());
+  }
+
+  /** The environment for a tool that talks to this cluster. */
+  public env(bin?: string) {
+    return { ...toolEnv(bin), KUBECONFIG: this.kubeconfig };
+  }
+
+  public kubectl(...args: string[]) {
+    return run(path.join(CURRENT, 'kubectl'), args, { env: this.env() });
+  }
+
+  /** Runs commands from the docs. */
+  public shell(script: string, options: RunOptions = {}) {
+    return run('bash', ['-euo', 'pipefail', '-c', script], { ...options, env: { ...this.env(), ...options.env } });
+  }
+
+  public tryApply(manifests: Manifests, ...flags: string[]) {
+    return attempt(path.join(CURRENT, 'kubectl'), ['apply', '-f', '-', ...flags], { env: this.env(), input: toYaml(manifests) });
+  }
+
+  public apply(manifests: Manifests, ...flags: string[]) {
+    return run(path.join(CURRENT, 'kubectl'), ['apply', '-f', '-', ...flags], { env: this.env(), input: toYaml(manifests) });
+  }
+
+  /** An object such as `configmap/web`, or undefined. */
+  public async get(object: string, namespace = 'argocd') {
+    const text = await this.kubectl('get', object, '-n', namespace, '-o', 'json', '--ignore-not-found');
+    return text ? JSON.parse(text) : undefined;
+  }
+
+  public patch(object: string, patch: object, namespace = 'argocd') {
+    return this.kubectl('patch', object, '-n', namespace, '--type', 'merge', '-p', JSON.stringify(patch));
+  }
+
+  public async installCrds(release: string) {
+    await this.apply((await upstreamCrds(release)).join('\n---\n'), '--server-side', '--force-conflicts');
+    await this.crdsServed();
+  }
+
+  public crdsServed() {
+    return eventually(() => this.kubectl('get', 'applications,appprojects'));
+  }
+
+  private async start() {
+    const [etcd, peer, api] = [await freePort(), await freePort(), await freePort()];
+    this.server = `https://127.0.0.1:${api}`;
+    writeFiles(this.folder, {
+      'sa.key': generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' }),
+      'tokens.csv': `${this.token},admin,1,system:masters\n`,
+      'kubeconfig': JSON.stringify({
+        'apiVersion': 'v1',
+        'kind': 'Config',
+        'current-context': 'test',
+        'clusters': [{ name: 'test', cluster: { 'server': this.server, 'insecure-skip-tls-verify': true } }],
+        'users': [{ name: 'admin', user: { token: this.token } }],
+        'contexts': [{ name: 'test', context: { cluster: 'test', user: 'admin', namespace: 'argocd' } }],
+      }),
+    });
+    const store = `http://127.0.0.1:${etcd}`;
+    this.processes.start('etcd', path.join(CURRENT, 'etcd'), [
+      '--data-dir=etcd', `--listen-client-urls=${store}`, `--advertise-client-urls=${store}`, `--listen-peer-urls=http://127.0.0.1:${peer}`, '--unsafe-no-fsync',
+    ]);
+    this.processes.start('apiserver', path.join(this.bin, 'kube-apiserver'), [
+      `--etcd-servers=${store}`, '--cert-dir=certs', '--bind-address=127.0.0.1', `--secure-port=${api}`, '--advertise-address=127.0.0.1',
+      '--endpoint-reconciler-type=none', '--service-cluster-ip-range=10.0.0.0/24', '--token-auth-file=tokens.csv', '--authorization-mode=RBAC',
+      '--service-account-issuer=https://test.invalid', '--service-account-key-file=sa.key', '--service-account-signing-key-file=sa.key',
+      '--disable-admission-plugins=ServiceAccount',
+      ...this.bin === CURRENT ? ['--feature-gates=MutatingAdmissionPolicy=true', '--runtime-config=admissionregistration.k8s.io/v1beta1=true'] : [],
+    ]);
+    await this.processes.ready('apiserver', () => this.kubectl('get', '--raw', '/readyz'));
+    await this.kubectl('create', 'namespace', 'argocd');
+    // Argo CD prunes in the foreground, which hangs without a garbage collector.
+    this.processes.start('controllers', path.join(this.bin, 'kube-controller-manager'), [
+      `--kubeconfig=${this.kubeconfig}`, '--secure-port=0', '--leader-elect=false', '--controllers=garbagecollector',
+    ]);
+  }
+}
+
+function toYaml(manifests: Manifests) {
+  if (typeof manifests === 'string') return manifests;
+  if (Array.isArray(manifests)) return JSON.stringify({ apiVersion: 'v1', kind: 'List', items: manifests });
+  return App.of(manifests).synthYaml();
+}

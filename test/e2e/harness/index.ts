@@ -1,0 +1,6 @@
+export * from './argo';
+export * from './cluster';
+export * from './helm';
+export * from './processes';
+export * from './repositories';
+export * from './tools';

@@ -1,0 +1,69 @@
+import { ChildProcess, spawn } from 'child_process';
+import { randomInt } from 'crypto';
+import { once } from 'events';
+import * as fs from 'fs';
+import * as net from 'net';
+import * as path from 'path';
+import { setTimeout as sleep } from 'timers/promises';
+
+export { sleep };
+
+/** Servers that one test file started. */
+export class Processes {
+  private readonly children = new Map<string, ChildProcess>();
+
+  constructor(private readonly folder: string) {}
+
+  public start(name: string, program: string, args: string[], env: NodeJS.ProcessEnv = {}) {
+    if (!fs.existsSync(program)) throw new Error(`${program} is missing`);
+    const log = fs.openSync(path.join(this.folder, `${name}.log`), 'a');
+    this.children.set(name, spawn(program, args, { cwd: this.folder, env: { ...process.env, ...env }, stdio: ['ignore', log, log] }));
+    fs.closeSync(log);
+  }
+
+  public log(name: string) {
+    return fs.readFileSync(path.join(this.folder, `${name}.log`), 'utf8');
+  }
+
+  /** Waits until `probe` passes, and shows the server's log if it never does. */
+  public async ready(name: string, probe: () => Promise<unknown>) {
+    await eventually(probe).catch((error) => { throw new Error(`${name} never got ready: ${error}\n${this.log(name).slice(-3000)}`); });
+  }
+
+  public async stop() {
+    const running = [...this.children.values()].filter((child) => child.exitCode === null && child.signalCode === null);
+    await Promise.all(running.map((child) => (child.kill('SIGKILL'), once(child, 'exit'))));
+  }
+}
+
+/** Tries `check` until it stops throwing, and gives its result. */
+export async function eventually<T>(check: () => Promise<T> | T, seconds = 90): Promise<T> {
+  const deadline = Date.now() + seconds * 1000;
+  for (let pause = 100; ; pause = Math.min(pause * 1.5, 700)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(pause);
+  }
+}
+
+const given = new Set<number>();
+
+/** A free port below the range of outgoing connections, from a block that no other jest worker uses. */
+export async function freePort(): Promise<number> {
+  const port = 10_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 10) * 2000 + randomInt(2000);
+  const server = net.createServer().listen(port, '127.0.0.1');
+  const isFree = await once(server, 'listening').then(() => true, () => false);
+  await new Promise((resolve) => server.close(resolve));
+  if (!isFree || given.has(port)) return freePort();
+  given.add(port);
+  return port;
+}
+
+export async function answers(url: string) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} gave ${response.status}`);
+  return response.text();
+}

@@ -1,0 +1,75 @@
+import * as path from 'path';
+import { parse } from 'yaml';
+import { CURRENT, HELMS, helmValues, toolEnv } from './harness';
+import { HelmValues, HelmValuesFormat } from '../../src';
+import { readValues } from '../../src/helm/values-reader';
+import { helmApp, manifestOf, newChart, synth } from '../support/constructs';
+import { fixture, scratch } from '../support/files';
+import { run } from '../support/programs';
+import { Random } from '../support/random';
+import { REFUSED_CASES } from '../support/values-cases';
+
+/** JSON that Go's YAML reader takes for what it is. */
+const asFile = (values: unknown) => `${JSON.stringify(values).replace(/[\x7f-\x9f\u2028\u2029\ufeff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
+const textOf = (valueLayers: HelmValues[]) => manifestOf(helmApp({ valueLayers, valuesFormat: HelmValuesFormat.TEXT })).spec.source.helm?.values ?? '';
+
+describe.each(HELMS)('$name', ({ name, helm }) => {
+  test.concurrent.each<any>(fixture('values-cases.json').filter((given: any) => !REFUSED_CASES[given.name]))('the case $name gives the recorded values', async (given) => {
+    const layers = given.layers.map((layer: any) => (given.kind === 'objects' ? HelmValues.fromObject(layer) : HelmValues.fromYaml(layer)));
+    // Helm 4.2 passes over a one-line file of these sizes. We give it the file's content, as Helm 3 does.
+    const recorded = given.expected[/oneLine(4096|8192)|multiEmptyFirst|directive/.test(given.name) ? undefined as any : name];
+    const { values } = await helmValues(helm, [textOf(layers)]);
+    if (recorded) expect(values).toEqual(recorded.values);
+    else expect(values.x).toEqual(given.expected['helm-3.19'].values?.x ?? given.expected['helm-4.2'].values.x);
+  });
+
+  test.each([1, 2, 3])('random layers merge as Helm merges them (seed %i)', async (seed) => {
+    const random = new Random(seed);
+    const layers = random.times(4, () => ({ map: random.values(), ...Object.fromEntries(random.times(150, (i) => [`k${i}`, random.values()])) }));
+    const theirs = await helmValues(helm, layers.map(asFile));
+    expect(theirs.values.k0).toBeDefined();
+    expect(await helmValues(helm, [textOf(layers.map((layer) => HelmValues.fromObject(layer)))])).toEqual(theirs);
+  });
+
+  test('random strings arrive as values and as keys', async () => {
+    const random = new Random(4);
+    const strings = random.times(6000, () => random.text());
+    const given = { strings, keys: strings.map((text) => ({ [text]: [text] })) };
+    expect((await helmValues(helm, [textOf([HelmValues.fromObject(given)])])).values).toMatchObject(given);
+  });
+
+  test('a mistyped values file is read as Helm reads it, or refused', async () => {
+    const sample = 'a: &x\n  b: 1\n  c: [on, "t", {d: 0755}]\ne: |\n  one\n   two\n\nf: >-\n  folded\n  text\ng:\n- h: \'q\' # note\n  <<: *x\n- 1.5\n-\ni: plain\n  more\n';
+    const random = new Random(5);
+    const accepted = random.times(6000, () => random.mutate(sample)).flatMap((text) => {
+      try {
+        return [{ text, ours: readValues(text) }];
+      } catch {
+        return [];
+      }
+    });
+    // fromYaml is the reader of values files, and one chart can try thousands of texts in one run.
+    const chart = scratch({
+      'Chart.yaml': 'apiVersion: v2\nname: reader\nversion: 1.0.0\n',
+      'texts.json': JSON.stringify(accepted.map(({ text }) => text)),
+      'templates/read.yaml': 'read:\n{{- range .Files.Get "texts.json" | fromJsonArray }}\n- {{ fromYaml . | toJson | b64enc }}{{ end }}\n',
+    });
+    const theirs = parse(await run(helm, ['template', chart], { env: toolEnv() })).read.map((text: string) => JSON.parse(Buffer.from(text, 'base64').toString()));
+    // Where Helm refuses a file that we accept, nothing is misread: the values are written out afresh.
+    const both = accepted.map((item, i) => ({ ...item, theirs: theirs[i] })).filter((item) => !item.theirs.Error);
+    expect(both.length).toBeGreaterThan(2000);
+    const sorted = (values: unknown) => textOf([HelmValues.fromObject(values as any)]);
+    expect(both.filter((item) => sorted(item.ours) !== sorted(item.theirs)).slice(0, 8)).toEqual([]);
+  });
+});
+
+test('random strings survive cdk8s\'s YAML and kubectl in whichever field AUTO picks', async () => {
+  const random = new Random(6);
+  const chart = newChart();
+  const given = random.times(3000, (i) => (i % 3 ? { deep: { text: random.text() } } : { list: [{ [random.text()]: random.text() }] }));
+  given.forEach((values, i) => helmApp({ values }, chart, `app-${i}`));
+  const output = await run(path.join(CURRENT, 'kubectl'), ['label', '--local', '-f', '-', 'a=b', '-o', 'json'], { input: synth(chart), env: toolEnv() });
+  const fields = output.split(/^(?=\{$)/m).map((text) => JSON.parse(text).spec.source.helm);
+  expect(fields.filter((helm) => helm.valuesObject).length).toBeGreaterThan(1000);
+  expect(fields.map((helm) => helm.valuesObject ?? readValues(helm.values))).toEqual(given);
+});

@@ -1,0 +1,41 @@
+import { execFile } from 'child_process';
+import * as fs from 'fs';
+import * as path from 'path';
+import { readFiles, ROOT, scratch } from './files';
+
+export interface RunOptions { cwd?: string; env?: NodeJS.ProcessEnv; input?: string }
+export interface Result { status: number; stdout: string; stderr: string }
+
+const PATH = [path.join(ROOT, 'bin'), path.join(ROOT, 'node_modules', '.bin'), process.env.PATH].join(path.delimiter);
+
+/** Runs a program, and gives its result whether it fails or not. A missing program is an error. */
+export function attempt(program: string, args: string[], { cwd, env, input = '' }: RunOptions = {}) {
+  return new Promise<Result>((resolve, reject) => {
+    const child = execFile(program, args, { cwd, env: { ...process.env, PATH, ...env }, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => {
+      if (error && typeof error.code !== 'number') reject(new Error(`${program} did not finish: ${error.message}`));
+      else resolve({ status: (error?.code as number) ?? 0, stdout, stderr });
+    });
+    child.stdin!.on('error', () => {}).end(input);
+  });
+}
+
+/** The output of a program that must succeed. */
+export async function run(program: string, args: string[], options?: RunOptions) {
+  const { status, stdout, stderr } = await attempt(program, args, options);
+  if (status !== 0) throw new Error(`${path.basename(program)} ${args.join(' ').slice(0, 300)} exited with ${status}:\n${stderr}${stdout.slice(-3000)}`);
+  return stdout;
+}
+
+export function withPath(...folders: string[]) {
+  return { PATH: [...folders, PATH].join(path.delimiter) };
+}
+
+export const EXAMPLES = fs.readdirSync(path.join(ROOT, 'examples')).filter((name) => fs.existsSync(path.join(ROOT, 'examples', name, 'cdk8s.yaml')));
+
+/** Runs the real `cdk8s synth` in a copy of an example, and gives the copy's folder. */
+export async function synthExample(name: string, env?: NodeJS.ProcessEnv) {
+  const files = Object.entries(readFiles(path.join(ROOT, 'examples', name))).filter(([file]) => !/^(dist|out)\//.test(file));
+  const cwd = scratch(Object.fromEntries(files));
+  await run('cdk8s', ['synth', '--no-check-upgrade'], { cwd, env });
+  return cwd;
+}
