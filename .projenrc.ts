@@ -43,8 +43,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     junitReporting: false,
     jestConfig: {
       collectCoverage: false,
-      testMatch: ['<rootDir>/test/**/*.test.ts'],
-      testPathIgnorePatterns: ['/node_modules/', '/test/e2e/'],
+      testPathIgnorePatterns: ['/node_modules/', '<rootDir>/src/', '<rootDir>/test/e2e/'],
       modulePathIgnorePatterns: ['<rootDir>/.tmp/', '<rootDir>/.tools/', '<rootDir>/dist/'],
       cacheDirectory: '<rootDir>/.tmp/jest',
       testTimeout: 120_000,

@@ -1,1 +1,18 @@
+import * as fs from 'fs';
+import * as os from 'os';
+import { WORK } from './measure';
+import { load, synth } from './synth';
+import install from '../test/e2e/harness/install';
 
+const SUITES: Record<string, () => void | Promise<void>> = { synth, load };
+
+async function main(names: string[]): Promise<void> {
+  if (!names.every((name) => name in SUITES)) throw new Error(`The suites are ${Object.keys(SUITES).join(', ')}`);
+  install();
+  fs.rmSync(WORK, { recursive: true, force: true });
+  fs.mkdirSync(WORK, { recursive: true });
+  console.log(`Node ${process.version} on ${os.availableParallelism()} cores of ${os.cpus()[0].model}`);
+  for (const name of names.length > 0 ? names : Object.keys(SUITES)) await SUITES[name]();
+}
+
+void main(process.argv.slice(2));

@@ -143,5 +143,7 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
 
 /** The props that a subclass passes on. */
 export function applicationOptions(props: ArgoApplicationOptions): ArgoApplicationOptions {
-  return Object.fromEntries(Object.entries(props).filter(([prop]) => prop in APPLICATION_OPTIONS));
+  const options: Record<string, unknown> = {};
+  for (const prop of Object.keys(props)) if (prop in APPLICATION_OPTIONS) options[prop] = props[prop as keyof ArgoApplicationOptions];
+  return options;
 }

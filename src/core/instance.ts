@@ -70,6 +70,7 @@ export class ArgoInstance {
   public readonly instanceLabelKey: string;
 
   private readonly parsed?: Version;
+  private readonly lacks: Record<string, boolean> = {};
 
   constructor(props: ArgoInstanceProps = {}) {
     const given = readProps('ArgoInstance', props, PROPS);
@@ -100,7 +101,7 @@ export class ArgoInstance {
 
   /** @internal */
   public _isBefore(release: string): boolean {
-    return this.parsed !== undefined && isBefore(this.parsed, release);
+    return this.lacks[release] ??= this.parsed !== undefined && isBefore(this.parsed, release);
   }
 }
 

@@ -26,11 +26,12 @@ export function checkObject(manifest: Manifest, report: Report): void {
   checkLabels(manifest.metadata, ['metadata'], ALL_KNOWN, report);
   checkSize(manifest, report);
 
+  // A source's own checks look into its valuesObject.
   eachString(manifest, (text, path) => {
     if (mayBeAltered(text) && !survivesYaml(text)) {
       report.error(ArgoCheck.ALTERED_TEXT, `${formatPath(path)} is ${quote(text)}, which cdk8s writes as YAML that Kubernetes reads differently; change the text`, [...path]);
     }
-  });
+  }, 'valuesObject');
 }
 
 export function checkLabels({ labels, annotations }: DerivedMetadata, at: KeyPath, isKnown: IsKnown, report: Report): void {

@@ -15,7 +15,8 @@ export interface Captured {
   readonly hasTokens: boolean;
 }
 
-const LONE_SURROGATE = /\p{Surrogate}/u;
+// Node 20 has it, and the ES2022 types that jsii allows do not.
+type Text = string & { isWellFormed(): boolean };
 
 /**
  * Copies a user's values and refuses what Helm could not receive unchanged.
@@ -31,7 +32,7 @@ export function captureValues(input: unknown, start: KeyPath, resolver?: Resolve
 
   const checkText = (text: string): void => {
     size += text.length;
-    if (LONE_SURROGATE.test(text)) fail('holds half of a surrogate pair, which is not text; encode binary data as base64');
+    if (!(text as Text).isWellFormed()) fail('holds half of a surrogate pair, which is not text; encode binary data as base64');
   };
 
   const child = (key: string | number, value: unknown): Json | undefined => {
@@ -68,8 +69,14 @@ export function captureValues(input: unknown, start: KeyPath, resolver?: Resolve
     if (parents.length >= MAX_DEPTH) fail(TOO_DEEP);
 
     parents.push(given);
-    const result = Array.isArray(value) ? Array.from(value, (item, i) => child(i, item)!) : copyMap(value);
+    const result = Array.isArray(value) ? copyList(value) : copyMap(value);
     parents.pop();
+    return result;
+  };
+
+  const copyList = (list: unknown[]): Json[] => {
+    const result: Json[] = [];
+    for (let i = 0; i < list.length; i++) result.push(child(i, list[i])!);
     return result;
   };
 

@@ -1,5 +1,6 @@
 import { resolvePlain } from './scalars';
-import { Json, KeyPath } from '../util/json';
+import { Json, JsonMap, KeyPath } from '../util/json';
+import { memoize } from '../util/memoize';
 
 const SUSPECT = /^[-+\d]|[^ -~]/;
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
@@ -16,15 +17,17 @@ export function mayBeAltered(text: string): boolean {
 
 export interface Loss { readonly path: KeyPath; readonly reason: string }
 
-/** The first thing that would not survive as structured data in a Kubernetes object. */
-export function findLoss(value: Json, inList: boolean = false): Loss | undefined {
+/** The first thing that would not survive as structured data in a Kubernetes object. Values never change, so it is sought once. */
+export const findLoss = memoize((values: JsonMap): Loss | undefined => lossIn(values, false));
+
+function lossIn(value: Json, inList: boolean): Loss | undefined {
   if (value === null) return { path: [], reason: 'is null, which client-side apply strips' };
   if (typeof value === 'string') return mayBeAltered(value) ? { path: [], reason: 'is a string that YAML on the way to Helm may alter' } : undefined;
   if (typeof value !== 'object') return undefined;
 
   if (Array.isArray(value)) {
     for (let i = 0; i < value.length; i++) {
-      const loss = findLoss(value[i], true);
+      const loss = lossIn(value[i], true);
       if (loss) return { ...loss, path: [i, ...loss.path] };
     }
     return undefined;
@@ -32,7 +35,7 @@ export function findLoss(value: Json, inList: boolean = false): Loss | undefined
   const keys = Object.keys(value);
   if (keys.length === 0 && !inList) return { path: [], reason: 'is an empty map, which server-side apply can turn into null' };
   for (const key of keys) {
-    const loss = isRiskyKey(key) ? { path: [], reason: 'is a key that is dropped or altered on the way to Helm' } : findLoss(value[key], inList);
+    const loss = isRiskyKey(key) ? { path: [], reason: 'is a key that is dropped or altered on the way to Helm' } : lossIn(value[key], inList);
     if (loss) return { ...loss, path: [key, ...loss.path] };
   }
   return undefined;

@@ -17,6 +17,9 @@ export interface HelmRawParameterOptions {
 
 export interface ParameterSpec { readonly name: string; readonly value?: string; readonly forceString?: boolean }
 
+// No argument holds NUL, and cdk8s writes the others unescaped.
+const UNWRITABLE = /[\0\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
+
 const RAW_OPTIONS = struct<HelmRawParameterOptions>({ forceString: flag });
 
 /** One `--set` argument. Parameters win over all other values. */
@@ -30,9 +33,12 @@ export class HelmParameter {
   public static literal(path: string[], value: any): HelmParameter {
     const keys = readValuePath('HelmParameter.literal', path);
     const name = keys.map((key) => key.replace(/[\\.,=[]/g, '\\$&')).join('.');
+    if (UNWRITABLE.test(name) || (typeof value === 'string' && UNWRITABLE.test(value))) {
+      throw new Error(`HelmParameter.literal: ${formatPath(keys)} holds an invisible character that a parameter cannot carry; put it in values`);
+    }
     if (value === null || value === NULL_MARKER) return new HelmParameter({ name, value: 'null' });
     if (typeof value === 'boolean' || Number.isSafeInteger(value)) return new HelmParameter({ name, value: String(value) });
-    if (typeof value === 'string' && !value.includes('\0')) {
+    if (typeof value === 'string') {
       return new HelmParameter({ name: shield(name), value: shield(escapeValue(value)) || undefined, forceString: true });
     }
     throw new Error(`HelmParameter.literal: ${formatPath(keys)} is ${describe(value)}, but Helm's --set carries only text, safe whole numbers, booleans and null; put it in values`);

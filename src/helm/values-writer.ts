@@ -1,5 +1,5 @@
 import { resolvePlain } from './scalars';
-import { Json, JsonMap } from '../util/json';
+import { Json, JsonMap, sortedKeys } from '../util/json';
 
 /** Writes a string in its own way, or leaves it to the writer. */
 export type StringWriter = (text: string, isKey: boolean) => string | undefined;
@@ -27,7 +27,7 @@ function block(value: JsonMap | Json[], first: string, indent: string, custom: S
     }
     return out;
   }
-  for (const key of Object.keys(value).sort()) {
+  for (const key of sortedKeys(value)) {
     const name = custom?.(key, true) ?? oneLine(key);
     const item = value[key];
     out += (out ? indent : first) + (name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`);
@@ -37,7 +37,8 @@ function block(value: JsonMap | Json[], first: string, indent: string, custom: S
 }
 
 function isBlock(value: Json): value is JsonMap | Json[] {
-  return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
+  if (typeof value === 'object') for (const _ in value) return true;
+  return false;
 }
 
 function inline(value: Json, indent: string, custom: StringWriter | undefined): string {

@@ -24,6 +24,9 @@ export class YamlError extends Error {
 // Go refuses the control characters. It takes U+0085, U+2028 and U+2029 for line ends, which YAML 1.2 does not.
 const UNPRINTABLE = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
 
+// A block of nothing but spaces, and a blank line after an escaped line break.
+const MISREAD = /^[|>][-+]?\d.*\n+ [ \n]*$|^"[^]*\\\n[ \t]*\n/;
+
 /** Loaded on first use: most programs never read YAML, and it would double our start-up time. */
 function yaml(): typeof Yaml {
   // eslint-disable-next-line @typescript-eslint/no-require-imports
@@ -142,6 +145,7 @@ class Converter {
 
   private content(node: Exclude<Yaml.ParsedNode, Yaml.Alias.Parsed>, depth: number): Json {
     this.size += 2;
+    if (this.lib.isCollection(node) && node.flow) this.checkFlow(node);
     if (this.lib.isSeq(node)) return node.items.map((item) => this.convert(item as Yaml.ParsedNode, depth + 1));
     if (this.lib.isMap(node)) return this.map(node as Yaml.YAMLMap.Parsed, depth);
     const value = this.scalar(node as Yaml.Scalar.Parsed);
@@ -151,9 +155,6 @@ class Converter {
   private map(node: Yaml.YAMLMap.Parsed, depth: number): JsonMap {
     const map: JsonMap = {};
     for (const { key, value } of node.items) {
-      if (node.flow && this.lib.isScalar(key) && key.type === 'PLAIN' && /^ *:[,[\]{}]/.test(this.text.substr(key.range[1], 8))) {
-        this.fail(key, `Helm reads the colon after ${quote(key.source)} as part of the text; put a space after it`);
-      }
       if (this.lib.isScalar(key) && key.source === '<<' && (key.tag ? key.tag.endsWith(':merge') : key.type === 'PLAIN')) {
         this.merge(map, key, this.convert(value, depth));
       } else {
@@ -161,6 +162,18 @@ class Converter {
       }
     }
     return map;
+  }
+
+  /** Inside brackets and braces, Go splits unquoted text in other places than YAML 1.2 does. */
+  private checkFlow({ items }: { items: unknown[] }): void {
+    for (const node of items.flatMap((item) => (this.lib.isPair(item) ? [item.key, item.value] : [item]))) {
+      if (!this.lib.isScalar(node) || node.type !== 'PLAIN') continue;
+      const { source, range } = node as Yaml.Scalar.Parsed;
+      if (node.tag && !source) this.fail(node as Yaml.Scalar.Parsed, 'a tag has no value after it; remove the tag');
+      if (/^[?:]/.test(source) || /^ *:[,[\]{}]/.test(this.text.substr(range[1], 8))) {
+        this.fail(node as Yaml.Scalar.Parsed, `Helm reads the "?" or ":" at ${quote(source)} in its own way; put the text in quotes, and a space after a key's colon`);
+      }
+    }
   }
 
   /** Shallow, and over the keys before it. In a list of maps the first wins. */
@@ -184,7 +197,11 @@ class Converter {
     const source = node.source;
     this.size += source.length;
     if (node.type?.startsWith('BLOCK') && node.range[1] === this.text.length && !this.text.endsWith('\n') && source.endsWith('\n')) {
-      if (!/\n *$/.test(this.text.slice(this.text.lastIndexOf('\n')))) this.unendedBlockLine = this.lineAt(node.range[0]);
+      const endsInIndent = /^\n *$/.test(this.text.slice(this.text.lastIndexOf('\n'))) && !source.endsWith(' \n');
+      if (!endsInIndent) this.unendedBlockLine = this.lineAt(node.range[0]);
+    }
+    if (node.type !== 'PLAIN' && MISREAD.test(this.text.slice(node.range[0], node.range[1]))) {
+      this.fail(node, 'YAML readers disagree on the blank line in this string; remove it, or write the string on one line in double quotes');
     }
     const tag = node.tag?.replace('tag:yaml.org,2002:', '!!');
     if (tag === undefined) return node.type === 'PLAIN' ? resolvePlain(source) : source;

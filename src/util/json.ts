@@ -38,22 +38,23 @@ export function copyJson<T>(value: T, sortKeys: boolean = false): T {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => copyJson(item, sortKeys)) as T;
   const copy: Record<string, unknown> = {};
-  for (const key of sortKeys ? Object.keys(value).sort() : Object.keys(value)) {
+  for (const key of sortKeys ? sortedKeys(value) : Object.keys(value)) {
     setKey(copy, key, copyJson((value as Record<string, unknown>)[key], sortKeys));
   }
   return copy as T;
 }
 
-/** Calls `visit` with every string, keys included. `path` is valid only during the call. */
-export function eachString(value: unknown, visit: (text: string, path: KeyPath) => void, path: (string | number)[] = []): void {
+/** Calls `visit` with every string, keys included, except beneath the key `skip`. `path` is valid only during the call. */
+export function eachString(value: unknown, visit: (text: string, path: KeyPath) => void, skip?: string, path: (string | number)[] = []): void {
   if (typeof value === 'string') {
     visit(value, path);
   } else if (typeof value === 'object' && value !== null) {
     const isList = Array.isArray(value);
     for (const key of Object.keys(value)) {
+      if (key === skip) continue;
       path.push(isList ? Number(key) : key);
       if (!isList) visit(key, path);
-      eachString((value as Record<string, unknown>)[key], visit, path);
+      eachString((value as Record<string, unknown>)[key], visit, skip, path);
       path.pop();
     }
   }
@@ -69,4 +70,11 @@ export function append<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
   const group = groups.get(key);
   if (group) group.push(item);
   else groups.set(key, [item]);
+}
+
+/** Most maps are small and many are in order, where a call of `sort` costs more than the look. */
+export function sortedKeys(map: object): string[] {
+  const keys = Object.keys(map);
+  for (let i = 1; i < keys.length; i++) if (keys[i - 1] > keys[i]) return keys.sort();
+  return keys;
 }

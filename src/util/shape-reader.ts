@@ -1,5 +1,6 @@
 import { DataError, describe, quote, within } from './errors';
 import { getKey, isMap, Json, KeyPath, setKey } from './json';
+import { memoize } from './memoize';
 import { Shape } from './shape';
 import { nearest } from './suggest';
 import { isToken } from './tokens';
@@ -30,7 +31,7 @@ function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown
     path.pop();
     return result;
   };
-  if (shape.type === 'list' && Array.isArray(value)) return Array.from(value, (item, i) => child(i, item, shape.of!));
+  if (shape.type === 'list' && Array.isArray(value)) return [...value].map((item, i) => child(i, item, shape.of!));
   if (shape.type === 'map' && isMap(value)) {
     const copy: Record<string, unknown> = {};
     for (const key of Object.keys(value)) {
@@ -59,18 +60,15 @@ function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown
       throw new DataError([...path, key], `is not a known prop; ${advice(key, fields)}`);
     }
   }
-  for (const prop in fields) {
-    const field = fields[prop];
-    if (field.required && copy[prop] === undefined) {
-      throw new DataError([...path, (props && field.key) ?? prop], `is missing; it must be ${field.expected}`);
-    }
+  for (const prop of shape.requiredProps!) {
+    if (copy[prop] === undefined) throw new DataError([...path, (props && fields[prop].key) ?? prop], `is missing; it must be ${fields[prop].expected}`);
   }
   return copy;
 }
 
-function propsBySpecKey(fields: Readonly<Record<string, Shape>>): Record<string, string> {
-  return Object.fromEntries(Object.entries(fields).map(([prop, field]) => [field.key ?? prop, prop]));
-}
+const propsBySpecKey = memoize((fields: Readonly<Record<string, Shape>>): Record<string, string> => (
+  Object.fromEntries(Object.entries(fields).map(([prop, field]) => [field.key ?? prop, prop]))
+));
 
 function advice(key: string, fields: Readonly<Record<string, Shape>>): string {
   const meant = getKey(propsBySpecKey(fields), key) ?? nearest(key, Object.keys(fields));

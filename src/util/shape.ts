@@ -9,6 +9,7 @@ export interface Shape {
   readonly accepts?: (value: unknown) => boolean;
   readonly of?: Shape;
   readonly fields?: Readonly<Record<string, Shape>>;
+  readonly requiredProps?: readonly string[];
   readonly enum?: { readonly name: string; readonly members: Readonly<Record<string, string>> };
   /** Argo CD's name for the field, where it is not the prop's. */
   readonly key?: string;
@@ -29,7 +30,9 @@ export const integerOrText = scalar('a whole number or a string', (value) => typ
 
 export const listOf = (of: Shape): Shape => ({ type: 'list', expected: 'a list', of });
 export const mapOf = (of: Shape): Shape => ({ type: 'map', expected: 'a map', of });
-export const struct = <T>(fields: Fields<T>): Shape => ({ type: 'struct', expected: 'a map', fields });
+export const struct = <T>(fields: Fields<T>): Shape => (
+  { type: 'struct', expected: 'a map', fields, requiredProps: Object.keys(fields).filter((prop) => fields[prop as keyof T].required) }
+);
 export const texts = listOf(text);
 export const textMap = mapOf(text);
 
@@ -58,10 +61,9 @@ export function toSpec<T>(value: unknown, shape: Shape): T {
   if (shape.type === 'list') return (value as unknown[]).map((item) => toSpec(item, shape.of!)) as T;
   if (shape.type !== 'struct') return value as T;
   const spec: Record<string, unknown> = {};
-  for (const prop in shape.fields) {
-    const given = (value as Record<string, unknown>)[prop];
-    if (given === undefined) continue;
-    const field = shape.fields[prop];
+  for (const prop of Object.keys(value as object)) {
+    const [given, field] = [(value as Record<string, unknown>)[prop], shape.fields![prop]];
+    if (given === undefined || !field) continue;
     const written = toSpec(given, field);
     if (!isZero(written, field)) spec[field.key ?? prop] = written;
   }

@@ -62,7 +62,7 @@ test('value files get one ref source for each repository and revision', () => {
 test('a literal parameter is escaped for Argo CD and for Helm', () => {
   expect(specOf({ parameters: [HelmParameter.literal(['a.b', 'c'], '{x,$y}'), HelmParameter.literal(['n'], 1)] }).source.helm.parameters)
     .toEqual([{ name: 'a\\.b.c', value: '\\{x\\,$$y}', forceString: true }, { name: 'n', value: '1' }]);
-  expect(() => HelmParameter.literal(['a'], 0.5)).toThrow('put it in values');
+  for (const value of [0.5, 'a\u2028b']) expect(() => HelmParameter.literal(['a'], value)).toThrow('put it in values');
 });
 
 describe('appVersion', () => {

@@ -68,7 +68,8 @@ test.concurrent('what AUTO leaves in valuesObject arrives', async () => {
 
 test.concurrent('literal parameters arrive exactly, and raw ones are substituted', async () => {
   const random = new Random(8);
-  const pairs: [string, any][] = [...random.times(300, (): [string, any] => [random.text() || 'key', random.text()]), ['n', 12], ['b', false], ['s', 'false']];
+  const visible = () => random.text().replace(/[\x7f\x85\u2028\ufeff]/g, '');
+  const pairs: [string, any][] = [...random.times(300, (): [string, any] => [visible() || 'key', visible()]), ['n', 12], ['b', false], ['s', 'false']];
   const parameters = pairs.map(([key, value], i) => HelmParameter.literal(['set', `k${i}`, key], value));
   const values = await deploy(web('parameters', {
     parameters: [...parameters, HelmParameter.literal(['scalar'], HelmValues.NULL), HelmParameter.raw('raw', '{$ARGOCD_APP_NAME,b}')],

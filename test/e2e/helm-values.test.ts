@@ -1,7 +1,7 @@
 import * as path from 'path';
 import { parse } from 'yaml';
 import { CURRENT, HELMS, helmValues, toolEnv } from './harness';
-import { HelmValues, HelmValuesFormat } from '../../src';
+import { ArgoCheck, ArgoChecks, HelmValues, HelmValuesFormat } from '../../src';
 import { readValues } from '../../src/helm/values-reader';
 import { helmApp, manifestOf, newChart, synth } from '../support/constructs';
 import { fixture, scratch } from '../support/files';
@@ -11,16 +11,25 @@ import { REFUSED_CASES } from '../support/values-cases';
 
 /** JSON that Go's YAML reader takes for what it is. */
 const asFile = (values: unknown) => `${JSON.stringify(values).replace(/[\x7f-\x9f\u2028\u2029\ufeff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
-const textOf = (valueLayers: HelmValues[]) => manifestOf(helmApp({ valueLayers, valuesFormat: HelmValuesFormat.TEXT })).spec.source.helm?.values ?? '';
+
+function textOf(valueLayers: HelmValues[]) {
+  const application = helmApp({ valueLayers, valuesFormat: HelmValuesFormat.TEXT });
+  ArgoChecks.disable(application, ArgoCheck.OBJECT_SIZE);
+  return manifestOf(application).spec.source.helm?.values ?? '';
+}
+
+const MISREAD_BY: Record<string, string> = {
+  'file-multiEmptyFirst': 'helm-3.19', 'file-directive': 'helm-4.2', 'file-oneLine4096': 'helm-4.2', 'file-oneLine8192': 'helm-4.2',
+};
 
 describe.each(HELMS)('$name', ({ name, helm }) => {
   test.concurrent.each<any>(fixture('values-cases.json').filter((given: any) => !REFUSED_CASES[given.name]))('the case $name gives the recorded values', async (given) => {
     const layers = given.layers.map((layer: any) => (given.kind === 'objects' ? HelmValues.fromObject(layer) : HelmValues.fromYaml(layer)));
-    // Helm 4.2 passes over a one-line file of these sizes. We give it the file's content, as Helm 3 does.
-    const recorded = given.expected[/oneLine(4096|8192)|multiEmptyFirst|directive/.test(given.name) ? undefined as any : name];
     const { values } = await helmValues(helm, [textOf(layers)]);
-    if (recorded) expect(values).toEqual(recorded.values);
-    else expect(values.x).toEqual(given.expected['helm-3.19'].values?.x ?? given.expected['helm-4.2'].values.x);
+    const other = HELMS.find((candidate) => candidate.name !== name)!.name;
+    // One Helm passes over these files or fails on them. Both get what the file plainly says, which is what the other recorded.
+    if (MISREAD_BY[given.name] === name) expect(values).toMatchObject({ x: given.expected[other].values.x });
+    else expect(values).toEqual(given.expected[name].values);
   });
 
   test.each([1, 2, 3])('random layers merge as Helm merges them (seed %i)', async (seed) => {

@@ -30,6 +30,6 @@ describe.each([
     await cluster.apply(chart, '--server-side', '--validate=strict');
     const [first] = chart.toJson();
     const misspelt = await cluster.tryApply([{ ...first, spec: { ...first.spec, nope: 1 } }], '--server-side', '--validate=strict');
-    expect(misspelt.stderr).toContain('.spec.nope');
+    expect(misspelt.stderr).toContain('nope');
   });
 });

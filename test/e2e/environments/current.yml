@@ -11,3 +11,4 @@ dependencies:
   - opentofu=1.11.5
   - terraform-provider-helm=3.1.2
   - terraform-provider-kubernetes=3.1.0
+  - time=1.9

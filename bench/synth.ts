@@ -1,0 +1,42 @@
+import { execFileSync } from 'child_process';
+import * as fs from 'fs';
+import * as path from 'path';
+import { Yaml } from 'cdk8s';
+import { Command, measure, median, program, target, WORK } from './measure';
+
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+const { specFor } = require('./programs/values');
+
+/** An app-of-apps chart that gives the same Applications. */
+function helmTemplate(count: number): Command {
+  const chart = path.join(WORK, 'app-of-apps');
+  const applications = Object.fromEntries(Array.from({ length: count }, (_, i) => [`app-${i}`, specFor(i)]));
+  fs.mkdirSync(path.join(chart, 'templates'), { recursive: true });
+  fs.writeFileSync(path.join(chart, 'Chart.yaml'), 'apiVersion: v2\nname: apps\nversion: 1.0.0\n');
+  fs.writeFileSync(path.join(chart, 'templates', 'applications.yaml'), [
+    '{{- range $name, $spec := .Values.applications }}', '---', 'apiVersion: argoproj.io/v1alpha1', 'kind: Application',
+    'metadata: { name: {{ $name }}, namespace: argocd }', 'spec: {{- toYaml $spec | nindent 2 }}', '{{- end }}',
+  ].join('\n'));
+  fs.writeFileSync(path.join(WORK, 'apps.yaml'), Yaml.stringify({ applications }));
+  return ['helm', 'template', chart, '--values', 'apps.yaml'];
+}
+
+export function synth(): void {
+  const [, thousand, tenThousand] = [100, 1000, 10_000].map((count) => measure(`${count} Applications with 2 KB of values each`, {
+    'plain cdk8s': program('applications', 'plain', count),
+    'default values': program('applications', 'auto', count),
+    'text values': program('applications', 'text', count),
+    'helm template': helmTemplate(count),
+  }));
+  const plain = thousand['plain cdk8s'];
+  target('CPU of default values, against plain cdk8s', thousand['default values'].cpu / plain.cpu, 1.15);
+  target('CPU of text values, against plain cdk8s', thousand['text values'].cpu / plain.cpu, 0.7);
+  target('memory, against plain cdk8s', Math.max(thousand['default values'].memory, thousand['text values'].memory) / plain.memory, 1.25);
+  target('CPU of ten times the Applications', tenThousand['default values'].cpu / thousand['default values'].cpu, 11);
+}
+
+export function load(): void {
+  const [node, ...args] = program('load');
+  console.log('\nLoading the library');
+  target('milliseconds', median(Array.from({ length: 15 }, () => Number(execFileSync(node, args)))), 40);
+}
