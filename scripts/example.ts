@@ -10,7 +10,7 @@ if (!names.includes(name)) {
   console.error(`Name an example: npm run example -- ${names.join(' | ')}`);
   process.exit(2);
 }
-const { status } = spawnSync(process.execPath, [require.resolve('cdk8s-cli/bin/cdk8s'), 'synth', '--no-check-upgrade'], {
+const { status } = spawnSync(process.execPath, [path.join(__dirname, '..', 'node_modules', 'cdk8s-cli', 'bin', 'cdk8s'), 'synth', '--no-check-upgrade'], {
   cwd: path.join(examples, name),
   stdio: 'inherit',
 });

@@ -72,7 +72,14 @@ export const APPLICATION = opaque('an Application construct', (value) => value i
 const APPLICATIONS = listOf(APPLICATION);
 
 export const APPLICATION_OPTIONS: Fields<ArgoApplicationOptions> = { ...SPEC_OPTIONS, metadata: METADATA, syncWave: integer, dependsOn: APPLICATIONS };
-const PROPS = struct<ArgoApplicationProps>({ ...APPLICATION_OPTIONS, sources: SOURCES, sourceHydrator: HYDRATOR });
+export const APPLICATION_ELSEWHERE = {
+  name: 'metadata.name',
+  namespace: 'destination.namespace for the workload, or metadata.namespace for the Application',
+  labels: 'metadata.labels',
+  annotations: 'metadata.annotations',
+  finalizers: 'deletionPolicy',
+};
+const PROPS = struct<ArgoApplicationProps>({ ...APPLICATION_OPTIONS, sources: SOURCES, sourceHydrator: HYDRATOR }, APPLICATION_ELSEWHERE);
 
 /** An Argo CD Application with any sources. */
 export class ArgoApplication extends ArgoResource implements IArgoApplication {

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { APPLICATION_OPTIONS, applicationOptions, ArgoApplication, ArgoApplicationOptions } from './application';
+import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, applicationOptions, ArgoApplication, ArgoApplicationOptions } from './application';
 import { ArgoHelmOptions, HELM_OPTIONS, VALUE_LAYER } from './helm-options';
 import { captureLayer, Layer, resolveLayer } from './layers';
 import { ArgoSource, SOURCES } from './source';
@@ -23,7 +23,11 @@ export interface ArgoHelmApplicationProps extends ArgoApplicationOptions, ArgoHe
   readonly additionalSources?: ArgoSource[];
 }
 
-const PROPS = struct<ArgoHelmApplicationProps>({ ...APPLICATION_OPTIONS, ...HELM_OPTIONS, additionalSources: SOURCES });
+const PROPS = struct<ArgoHelmApplicationProps>({ ...APPLICATION_OPTIONS, ...HELM_OPTIONS, additionalSources: SOURCES }, {
+  ...APPLICATION_ELSEWHERE,
+  version: 'the version argument of HelmChart for the chart, or appVersion for the app',
+  valuesObject: 'values',
+});
 
 /** An Application that deploys a Helm chart with layered values. */
 export class ArgoHelmApplication extends ArgoApplication {

@@ -59,6 +59,9 @@ function checkLocation({ source, at }: PlacedSource, isListed: boolean, { instan
   }
   if (!source.chart && !source.path && !(isListed && source.ref)) refuse('path', 'has no path; give one, or "." for the root');
   if (source.chart && !source.targetRevision) refuse('chart', `has the chart ${quote(source.chart)} with no version; give one`);
+  if (source.chart && /^https?:/.test(source.repoURL) && /^[a-z]{2,}$/i.test(source.targetRevision ?? '')) {
+    report.warn(ArgoCheck.SOURCE, `${formatPath(at)} has the chart version ${quote(source.targetRevision!)}, but a Helm repository holds versions such as "1.2.3"; give one, or use HelmChart.fromGit for a branch`, at);
+  }
   if (source.path && !source.chart && /^\/|^\.\.(\/|$)/.test(source.path)) {
     refuse('path', `has the path ${quote(source.path)}, which Argo CD refuses; write it from the repository's root, with no leading "/" or ".."`);
   }

@@ -9,6 +9,7 @@ import { isGoDuration, namespaceProblem, objectNameProblem } from '../core/names
 import { checkLabels } from '../core/object-checks';
 import { Report } from '../core/report';
 import { formatPath, quote } from '../util/errors';
+import { groupBy } from '../util/json';
 
 const SPEC_FIELDS: FieldVersions = {
   2.14: ['sourceHydrator'],
@@ -43,6 +44,7 @@ function checkDestination({ destination }: ApplicationSpec, { at, isKnown, repor
   const refuse = (problem: string): void => report.error(ArgoCheck.DESTINATION, problem, [...at, 'destination']);
   if (server && name && isKnown(server) && isKnown(name)) refuse('the destination has both server and name, which Argo CD refuses; keep one');
   if (!server && !name) refuse('the destination names no cluster; give server or name');
+  if (server && /^[\w-]+$/.test(server)) report.warn(ArgoCheck.DESTINATION, `the destination's server ${quote(server)} is no address; for a cluster's name, use name`, at);
   const badNamespace = namespace && namespace !== '*' && isKnown(namespace) && namespaceProblem(namespace, 'destination namespace');
   if (badNamespace) refuse(`${badNamespace}; correct it`);
 }
@@ -54,6 +56,9 @@ function checkSyncPolicy({ syncPolicy }: ApplicationSpec, context: CheckContext)
   const at = [...context.at, 'syncPolicy'];
 
   syncOptions.forEach((option, i) => isKnown(option) && checkSyncOption(option, [...at, 'syncOptions', i], context.instance, report));
+  for (const [name, given] of groupBy(new Set(syncOptions), (option) => option.split('=')[0])) {
+    if (given.length > 1) report.warn(ArgoCheck.SYNC_OPTION, `the sync option ${name} is given as ${given.join(' and as ')}; keep one`, at);
+  }
   for (const field of ['duration', 'maxDuration'] as const) {
     const duration = retry?.backoff?.[field];
     if (!duration || !isKnown(duration) || /^[-+]?\d+$/.test(duration) || isGoDuration(duration)) continue;

@@ -1,4 +1,4 @@
-import { flag, integer, keepZero, oneOf, struct, text, textMap, texts } from '../util/shape';
+import { expecting, flag, integer, keepZero, oneOf, struct, text, textMap, texts } from '../util/shape';
 
 /** Syncs without being asked. */
 export interface ArgoAutomatedSync {
@@ -247,7 +247,7 @@ export const RETRY = keepZero(struct<ArgoRetry>({
 export const NAMESPACE_METADATA = keepZero(struct<ArgoNamespaceMetadata>({ labels: textMap, annotations: textMap }));
 
 export const SYNC_POLICY = struct<ArgoSyncPolicy>({
-  automated: AUTOMATED,
+  automated: expecting('a map, such as {} or { prune: true }', AUTOMATED),
   retry: RETRY,
   createNamespace: flag,
   managedNamespaceMetadata: NAMESPACE_METADATA,
@@ -264,4 +264,4 @@ export const SYNC_POLICY = struct<ArgoSyncPolicy>({
   respectIgnoreDifferences: flag,
   clientSideApplyMigration: flag,
   syncOptions: texts,
-});
+}, { prune: 'automated.prune', selfHeal: 'automated.selfHeal' });

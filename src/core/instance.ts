@@ -1,4 +1,4 @@
-import { IConstruct } from 'constructs';
+import { Construct, IConstruct } from 'constructs';
 import { labelKeyProblem, namespaceProblem } from './names';
 import { Tree } from './tree';
 import { isBefore, parseVersion, Version } from './version';
@@ -73,6 +73,7 @@ export class ArgoInstance {
   private readonly lacks: Record<string, boolean> = {};
 
   constructor(props: ArgoInstanceProps = {}) {
+    if (Construct.isConstruct(props)) throw new Error('ArgoInstance: it is not a construct; write new ArgoInstance({ ... }).applyTo(scope)');
     const given = readProps('ArgoInstance', props, PROPS);
     this.version = given.version;
     this.parsed = given.version === undefined ? undefined : parseVersion(given.version);

@@ -14,8 +14,9 @@ export function applyPatches<T>(manifest: T, patches: readonly JsonPatch[]): T {
 
     const field = keys.indexOf('valuesObject');
     if (field > 0 && at([...keys.slice(0, field), 'values']) !== undefined) {
-      throw miss('the values are written as text; set valuesFormat to HelmValuesFormat.OBJECT, or use addValues');
+      throw miss('the values are written as text; use addValues, or set valuesFormat to HelmValuesFormat.OBJECT, which names any value that needs text');
     }
+    if (keys[1] === 'source' && at(['spec', 'sources']) !== undefined && keys.length > 2) throw miss('there are several sources; patch /spec/sources/0');
     const needed = op === 'add' || op === 'copy' || op === 'move' || field < 0 ? keys.slice(0, -1) : keys;
     if (at(needed) === undefined) throw miss(`the manifest has no ${quote(`/${needed.join('/')}`)}; correct the path, or add its parent first`);
     try {

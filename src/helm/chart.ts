@@ -23,6 +23,7 @@ export class HelmChart {
    */
   public static fromRepository(url: string, name: string, version: string): HelmChart {
     readTexts('HelmChart.fromRepository', { url, name, version });
+    if (String(name).includes('://')) throw new Error(`HelmChart.fromRepository: the name ${quote(name)} is an address; the order is url, name, version`);
     const isOci = typeof url === 'string' && OCI_SCHEME.test(url);
     return new HelmChart({ repoURL: isOci ? url.replace(OCI_SCHEME, '').replace(/\/+$/, '') : url, chart: name, targetRevision: version });
   }
@@ -34,6 +35,7 @@ export class HelmChart {
    * @param version A version or a range.
    */
   public static fromOci(reference: string, version: string): HelmChart {
+    if (arguments.length !== 2) throw new Error('HelmChart.fromOci: it takes "host/path/chart" and then the version');
     readTexts('HelmChart.fromOci', { reference, version });
     const parts = /^(?:(?:oci|https?):\/\/)?([^/\s]+(?:\/[^/\s]+)*)\/([^/:@\s]+)([:@][^/]*)?\/*$/i.exec(String(reference).trim());
     if (!parts) throw new Error(`HelmChart.fromOci: ${quote(String(reference))} names no chart; write it as host/path/chart`);
@@ -55,7 +57,9 @@ export class HelmChart {
    */
   public static fromOciArtifact(url: string, version: string, path?: string): HelmChart {
     readTexts('HelmChart.fromOciArtifact', { url, version, path: path ?? '.' });
-    return new HelmChart({ repoURL: `oci://${String(url).replace(OCI_SCHEME, '')}`, path: path ?? '.', targetRevision: version });
+    const reference = String(url).replace(OCI_SCHEME, '');
+    if (/\/[^/]*[:@][^/]*$/.test(reference)) throw new Error(`HelmChart.fromOciArtifact: ${quote(url)} ends in a tag or digest; give that as the version`);
+    return new HelmChart({ repoURL: `oci://${reference}`, path: path ?? '.', targetRevision: version });
   }
 
   /**

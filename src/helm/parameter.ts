@@ -2,7 +2,7 @@ import { NULL_MARKER } from './capture';
 import { readTexts } from './chart';
 import { mayBeAltered } from './lossless';
 import { describe, formatPath } from '../util/errors';
-import { flag, required, struct, text, texts } from '../util/shape';
+import { flag, required, struct, text } from '../util/shape';
 import { readArgument } from '../util/shape-reader';
 
 /** Options for `HelmParameter.raw`. */
@@ -66,11 +66,10 @@ export class HelmParameter {
 }
 
 export function readValuePath(where: string, path: string[]): string[] {
-  const keys = readArgument(where, 'path', path, required(texts));
-  if (keys.length === 0 || keys.some((key) => typeof key !== 'string' || key === '')) {
-    throw new Error(`${where}: the path ${JSON.stringify(keys)} must be one or more keys, none of them empty, such as ["image", "tag"]`);
+  if (!Array.isArray(path) || path.length === 0 || path.some((key) => typeof key !== 'string' || key === '')) {
+    throw new Error(`${where}: the path ${JSON.stringify(path)} must be a list of map keys, such as ["image", "tag"]; only HelmParameter.raw("hosts[0]", ...) reaches into a list`);
   }
-  return keys;
+  return [...path];
 }
 
 /** Helm eats backslashes, commas and a leading brace, and Argo CD substitutes `$`. */

@@ -27,6 +27,14 @@ const UNPRINTABLE = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufff
 // A block of nothing but spaces, and a blank line after an escaped line break.
 const MISREAD = /^[|>][-+]?\d.*\n+ [ \n]*$|^"[^]*\\\n[ \t]*\n/;
 
+/** Lines that the parser's own message would not explain. */
+const CAUSES: [RegExp, string][] = [
+  [/^\s*\{\{|\{\{-/, 'it is a template; render it first, as "helm template" does'],
+  [/^```/, 'it has a Markdown fence; remove that line'],
+  [/\u00a0/, 'it has a no-break space; type a plain space there'],
+  [/^(<{7}|={7}|>{7})/, 'it has a merge conflict; resolve it'],
+];
+
 /** Loaded on first use: most programs never read YAML, and it would double our start-up time. */
 function yaml(): typeof Yaml {
   // eslint-disable-next-line @typescript-eslint/no-require-imports
@@ -69,8 +77,10 @@ function parse(text: string, lineAt: (offset: number) => number): Yaml.Document.
   const composer = new Composer({ schema: 'failsafe', merge: false, resolveKnownTags: false, uniqueKeys: false });
   const documents = [...composer.compose(tokens())];
   const error = documents.find((document) => document.errors.length > 0)?.errors[0] ?? composer.streamInfo().errors[0];
-  if (error) throw new YamlError(lineAt(error.pos[0]), `not valid YAML: ${error.message.slice(0, 200)}`);
-  return documents;
+  if (!error) return documents;
+  const line = lineAt(error.pos[0]);
+  const cause = CAUSES.find(([pattern]) => pattern.test(text.split('\n')[line - 1]))?.[1];
+  throw new YamlError(line, `not valid YAML: ${cause ?? error.message.slice(0, 200)}`);
 }
 
 function offsetOf(document: Yaml.Document.Parsed, path: KeyPath): number {

@@ -45,7 +45,7 @@ export function describe(value: unknown): string {
   if (typeof value === 'bigint') return `the bigint ${value}`;
   if (typeof value !== 'object' || value === null) return String(value);
   const type: string = Object.getPrototypeOf(value)?.constructor?.name ?? 'Object';
-  return type === 'Object' ? 'a map' : `an instance of ${type || 'a class'}`;
+  return type === 'Object' ? 'a map' : `an instance of ${type.replace(/^_/, '') || 'a class'}`;
 }
 
 export function bytes(count: number): string {

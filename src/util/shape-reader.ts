@@ -57,7 +57,7 @@ function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown
     } else if (onUnknown) {
       onUnknown([...path, key], given[key] as Json, nearest(key, Object.keys(props!)));
     } else {
-      throw new DataError([...path, key], `is not a known prop; ${advice(key, fields)}`);
+      throw new DataError([...path, key], `is not a known prop; ${advice(key, shape)}`);
     }
   }
   for (const prop of shape.requiredProps!) {
@@ -70,7 +70,8 @@ const propsBySpecKey = memoize((fields: Readonly<Record<string, Shape>>): Record
   Object.fromEntries(Object.entries(fields).map(([prop, field]) => [field.key ?? prop, prop]))
 ));
 
-function advice(key: string, fields: Readonly<Record<string, Shape>>): string {
+function advice(key: string, { fields = {}, elsewhere = {} }: Shape): string {
+  if (getKey(elsewhere, key)) return `use ${elsewhere[key]}`;
   const meant = getKey(propsBySpecKey(fields), key) ?? nearest(key, Object.keys(fields));
   return meant ? `did you mean ${quote(meant)}?` : `the props are ${Object.keys(fields).sort().join(', ')}`;
 }

@@ -10,6 +10,8 @@ export interface Shape {
   readonly of?: Shape;
   readonly fields?: Readonly<Record<string, Shape>>;
   readonly requiredProps?: readonly string[];
+  /** Props that people look for in a struct, each with where it really goes. */
+  readonly elsewhere?: Readonly<Record<string, string>>;
   readonly enum?: { readonly name: string; readonly members: Readonly<Record<string, string>> };
   /** Argo CD's name for the field, where it is not the prop's. */
   readonly key?: string;
@@ -30,8 +32,8 @@ export const integerOrText = scalar('a whole number or a string', (value) => typ
 
 export const listOf = (of: Shape): Shape => ({ type: 'list', expected: 'a list', of });
 export const mapOf = (of: Shape): Shape => ({ type: 'map', expected: 'a map', of });
-export const struct = <T>(fields: Fields<T>): Shape => (
-  { type: 'struct', expected: 'a map', fields, requiredProps: Object.keys(fields).filter((prop) => fields[prop as keyof T].required) }
+export const struct = <T>(fields: Fields<T>, elsewhere?: Shape['elsewhere']): Shape => (
+  { type: 'struct', expected: 'a map', fields, elsewhere, requiredProps: Object.keys(fields).filter((prop) => fields[prop as keyof T].required) }
 );
 export const texts = listOf(text);
 export const textMap = mapOf(text);
@@ -47,6 +49,7 @@ export function oneOf(name: string, members: Readonly<Record<string, string>>): 
 
 export const required = (shape: Shape): Shape => ({ ...shape, required: true });
 export const keepZero = (shape: Shape): Shape => ({ ...shape, keepZero: true });
+export const expecting = (expected: string, shape: Shape): Shape => ({ ...shape, expected });
 export const named = (key: string, shape: Shape): Shape => ({ ...shape, key });
 
 /** Whether Argo CD treats this value as if the field were absent. */

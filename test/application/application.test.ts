@@ -126,6 +126,8 @@ test.each<[object, string]>([
   [{ destinaton: {} }, 'apps/web: destinaton is not a known prop; did you mean "destination"?'],
   [{ syncPolicy: { automated: { selfheal: true } } }, 'syncPolicy.automated.selfheal is not a known prop; did you mean "selfHeal"?'],
   [{ appVersion: 1.1 }, 'appVersion is 1.1, but must be a string; put it in quotes'],
+  [{ namespace: 'web' }, 'use destination.namespace'],
+  [{ syncPolicy: { prune: true } }, 'use automated.prune'],
   [{ project: 'team' }, 'ArgoProject.fromName'],
   [{ chart: undefined }, 'chart is missing'],
   [{ deletionPolicy: 'nope' }, 'ArgoDeletionPolicy.CASCADE'],
@@ -134,3 +136,11 @@ test.each<[object, string]>([
   expect(() => helmApp(props, chart)).toThrow(message);
   expect(chart.node.children).toEqual([]);
 });
+
+test.each<[() => unknown, string]>([
+  [() => HelmChart.fromRepository('web', 'https://charts.example.com', '1'), 'the order is url, name, version'],
+  [() => (HelmChart.fromOci as any)('oci://example.com/o', 'web', '1'), '"host/path/chart" and then the version'],
+  [() => HelmChart.fromOciArtifact('oci://example.com:5000/web:1', '1'), 'ends in a tag'],
+  [() => HelmParameter.literal(['hosts', 0] as any, 'a'), 'HelmParameter.raw("hosts[0]"'],
+  [() => new ArgoInstance(new App() as any), 'it is not a construct'],
+])('slip %# in a factory\'s arguments is named', (make, message) => expect(make).toThrow(message));

@@ -52,6 +52,9 @@ test.each<[string, Partial<ArgoHelmApplicationProps>]>([
   ['client-side apply takes about', { values: { a: 'x'.repeat(300_000) } }],
   ['copies in its status', { values: { a: 'x'.repeat(200_000) } }],
   ['does nothing without createNamespace', { syncPolicy: { managedNamespaceMetadata: {} } }],
+  ['is no address', { destination: { server: 'prod' } }],
+  ['keep one', { syncPolicy: { createNamespace: true, syncOptions: ['CreateNamespace=false'] } }],
+  ['a Helm repository holds versions', { chart: HelmChart.fromRepository('https://charts.example.com', 'web', 'latest') }],
   ['must start with "/"', { ignoreDifferences: [{ kind: 'Pod', jsonPointers: ['spec'] }] }],
 ])('a risk is said once: %s', (message, props) => {
   const application = helmApp(props);

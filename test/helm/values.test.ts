@@ -147,6 +147,8 @@ describe('files', () => {
     ['a: |2\n    \n', /readers disagree/],
     ['a: "x\\\n\n  y"\n', /readers disagree/],
     ['a: |+\n x\n  ', /no final newline/],
+    ['a:\u00a01\nb: 2\n', /line 1: not valid YAML: it has a no-break space/],
+    ['```yaml\na: 1\n```\n', /Markdown fence/],
     [Buffer.from('\ufeffa: 1\n', 'utf16le'), /not UTF-8/],
     [`a: ${'['.repeat(100_000)}`, /deeper than 100 levels/],
     [['a0: &a0 [x, x]', ...Array.from({ length: 40 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]`)].join('\n'), /aliases expand to more than/],
