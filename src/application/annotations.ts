@@ -16,15 +16,15 @@ export const FINALIZERS: Readonly<Partial<Record<ArgoDeletionPolicy, string>>> =
 };
 
 /** The options that Argo CD reads from an Application's metadata. `appVersion` is resolved already. */
-export function metadataOf(options: ArgoApplicationSpecOptions, resolution: Resolution, isTemplate: boolean): DerivedMetadata {
+export function metadataOf(options: ArgoApplicationSpecOptions, appVersion: string | undefined, resolution: Resolution, isTemplate: boolean): DerivedMetadata {
   const plain = <T>(value: T): T => resolution.one(value, ['metadata', 'annotations']);
   const annotations: Record<string, string> = {};
   const labels: Record<string, string> = {};
 
-  if (options.appVersion !== undefined) {
-    annotations[VERSION_KEY] = options.appVersion;
+  if (appVersion !== undefined) {
+    annotations[VERSION_KEY] = appVersion;
     // What a template will become is unknown, and an invalid label would stop the Application.
-    const label = isTemplate && options.appVersion.includes('{{') ? '' : toLabelValue(options.appVersion);
+    const label = isTemplate && appVersion.includes('{{') ? '' : toLabelValue(appVersion);
     if (label) labels[VERSION_KEY] = label;
   }
   for (const name in options.links) annotations[LINK_PREFIX + name] = options.links[name];

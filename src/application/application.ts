@@ -135,7 +135,7 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
 
   /** @internal */
   protected _render(context: RenderContext): Rendered {
-    const rendered = renderSpec(this._input(context), { ...context, at: ['spec'] });
+    const rendered = renderSpec(this._input(context), { instance: context.instance, resolution: context.resolution, at: ['spec'] });
     const wave = context.resolution.one(this._props.syncWave, []) ?? computedWave(this);
     if (wave !== undefined) rendered.annotations![SYNC_WAVE] = String(wave);
     return rendered;
@@ -146,11 +146,4 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
     checkSpec(spec as ApplicationSpec, { name: metadata.name, at: ['spec'], instance, isKnown: ALL_KNOWN, report });
     checkTrackedName(metadata, instance, report);
   }
-}
-
-/** The props that a subclass passes on. */
-export function applicationOptions(props: ArgoApplicationOptions): ArgoApplicationOptions {
-  const options: Record<string, unknown> = {};
-  for (const prop of Object.keys(props)) if (prop in APPLICATION_OPTIONS) options[prop] = props[prop as keyof ArgoApplicationOptions];
-  return options;
 }

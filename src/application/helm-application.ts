@@ -1,9 +1,9 @@
 import { Construct } from 'constructs';
-import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, applicationOptions, ArgoApplication, ArgoApplicationOptions } from './application';
+import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, ArgoApplication, ArgoApplicationOptions } from './application';
 import { ArgoHelmOptions, HELM_OPTIONS, VALUE_LAYER } from './helm-options';
 import { captureLayer, Layer, resolveLayer } from './layers';
 import { ArgoSource, SOURCES } from './source';
-import { pathOf, readConstructProps } from '../core/resource';
+import { checked, pathOf, readConstructProps } from '../core/resource';
 import { Tree } from '../core/tree';
 import { mergeValues } from '../helm/merge';
 import { HelmValues } from '../helm/values';
@@ -35,7 +35,7 @@ export class ArgoHelmApplication extends ArgoApplication {
 
   constructor(scope: Construct, id: string, props: ArgoHelmApplicationProps) {
     const given = readConstructProps(scope, id, props, PROPS);
-    super(scope, id, { ...applicationOptions(given), sources: [ArgoSource._helm(pathOf(scope, id), given), ...given.additionalSources ?? []] });
+    super(scope, id, checked(Object.assign(given, { sources: [ArgoSource._helm(pathOf(scope, id), given), ...given.additionalSources ?? []] })));
   }
 
   /** Adds a layer with a copy of these values, above all others. */

@@ -9,13 +9,14 @@ import { KeyPath } from '../util/json';
 
 export interface SourcesContext extends RenderContext {
   readonly dialect?: TemplateDialect;
-  /** Where the source of this index goes in the manifest, given how many there are. */
-  placeOf(index: number, count: number): KeyPath;
 }
 
+/** Where the source of this index goes in the manifest, given how many there are. */
+type PlaceOf = (index: number, count: number) => KeyPath;
+
 /** The sources as Argo CD reads them, followed by the `ref` sources that their value files need. */
-export function renderSources(sources: readonly ArgoSource[], context: SourcesContext): SourceSpec[] {
-  const specs = sources.map((source) => ({ ...source._spec }));
+export function renderSources(sources: readonly ArgoSource[], context: SourcesContext, placeOf: PlaceOf): SourceSpec[] {
+  const specs = sources.map((source) => Object.assign({}, source._spec));
   const plain = (value: string | undefined): string => context.resolution.one(value, []) ?? 'HEAD';
 
   const pathOf = (file: HelmValueFile, chart: SourceSpec): string => {
@@ -34,15 +35,15 @@ export function renderSources(sources: readonly ArgoSource[], context: SourcesCo
 
   sources.forEach(({ _inputs: inputs }, i) => {
     if (!inputs) return;
-    const helm: HelmSpec = specs[i].helm = { ...specs[i].helm };
+    const helm: HelmSpec = specs[i].helm = Object.assign({}, specs[i].helm);
     if (inputs.valueFiles.length > 0) helm.valueFiles = inputs.valueFiles.map((file) => pathOf(file, specs[i]));
     if (inputs.fileParameters.length > 0) helm.fileParameters = inputs.fileParameters.map(({ name, file }) => ({ name, path: pathOf(file, specs[i]) }));
   });
   sources.forEach(({ _inputs: inputs }, i) => {
     if (!inputs) return;
-    const at = [...context.placeOf(i, specs.length), 'helm', 'valuesObject'];
+    const at = [...placeOf(i, specs.length), 'helm', 'valuesObject'];
     const values = mergeValues(inputs.layers.map((layer) => resolveLayer(layer, context.resolution, at)));
-    const helm = { ...specs[i].helm, ...valuesField(values, inputs.format, context, context.dialect) };
+    const helm = Object.assign(specs[i].helm!, valuesField(values, inputs.format, context, context.dialect));
     specs[i].helm = Object.keys(helm).length > 0 ? helm : undefined;
   });
   return specs;

@@ -33,8 +33,13 @@ export function renderSpec(input: SpecInput, context: SpecContext): Rendered<App
   const { destination = {}, syncPolicy, info = [] } = input;
   const spec = toSpec<ApplicationSpec>({
     project: input.project?.name ?? 'default',
-    destination: destination.name || destination.server ? destination : { ...destination, server: IN_CLUSTER },
-    syncPolicy: syncPolicy && { ...syncPolicy, syncOptions: writeSyncOptions(syncPolicy, resolution, [...at, 'syncPolicy', 'syncOptions']) },
+    destination: destination.name || destination.server ? destination : { server: IN_CLUSTER, namespace: destination.namespace },
+    syncPolicy: syncPolicy && {
+      automated: syncPolicy.automated,
+      retry: syncPolicy.retry,
+      managedNamespaceMetadata: syncPolicy.managedNamespaceMetadata,
+      syncOptions: writeSyncOptions(syncPolicy, resolution, [...at, 'syncPolicy', 'syncOptions']),
+    },
     ignoreDifferences: input.ignoreDifferences,
     info: appVersion === undefined ? info : [{ name: 'Version', value: appVersion }, ...info],
     revisionHistoryLimit: input.revisionHistoryLimit,
@@ -43,16 +48,16 @@ export function renderSpec(input: SpecInput, context: SpecContext): Rendered<App
   if (input.sourceHydrator) spec.sourceHydrator = renderHydrator(input.sourceHydrator, context);
   if (input.sources?.length) {
     const isList = (count: number): boolean => count > 1 || input.alwaysListSources === true;
-    const sources = renderSources(input.sources, { ...context, placeOf: (i, count) => (isList(count) ? [...at, 'sources', i] : [...at, 'source']) });
+    const sources = renderSources(input.sources, context, (i, count) => (isList(count) ? [...at, 'sources', i] : [...at, 'source']));
     if (!context.instance._isBefore('2.14')) sources[0].name ??= appVersion;
     if (isList(sources.length)) spec.sources = sources;
     else spec.source = sources[0];
   }
-  return { spec, ...metadataOf({ ...input, appVersion }, resolution, context.dialect !== undefined) };
+  return Object.assign(metadataOf(input, appVersion, resolution, context.dialect !== undefined), { spec });
 }
 
 function renderHydrator(hydrator: ArgoSourceHydrator, context: SpecContext): HydratorSpec {
-  const sources = renderSources([hydrator.drySource], { ...context, placeOf: () => [...context.at, 'sourceHydrator', 'drySource'] });
+  const sources = renderSources([hydrator.drySource], context, () => [...context.at, 'sourceHydrator', 'drySource']);
   const [source] = sources;
   if (sources.length > 1 || !source.path || source.name || source.ref || source.tagPrefix) {
     throw new Error('sourceHydrator.drySource must be one folder of a git repository, with no name, ref, tagPrefix or value file from another repository');

@@ -61,7 +61,7 @@ export class ArgoSource {
     const helm = toSpec<HelmSpec>(props, HELM_SETTINGS);
     if (props.valuesTemplate) helm.values = props.valuesTemplate;
     if (props.parameters?.length) helm.parameters = props.parameters.map((parameter) => parameter._spec);
-    return new ArgoSource({ ...props.chart._location, ...toSpec<object>(props, SOURCE_EXTRAS), helm }, {
+    return new ArgoSource(Object.assign({ helm }, props.chart._location, toSpec<object>(props, SOURCE_EXTRAS)), {
       layers,
       format: props.valuesFormat ?? HelmValuesFormat.AUTO,
       valueFiles: props.valueFiles ?? [],

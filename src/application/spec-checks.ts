@@ -56,7 +56,7 @@ function checkSyncPolicy({ syncPolicy }: ApplicationSpec, context: CheckContext)
   const at = [...context.at, 'syncPolicy'];
 
   syncOptions.forEach((option, i) => isKnown(option) && checkSyncOption(option, [...at, 'syncOptions', i], context.instance, report));
-  for (const [name, given] of groupBy(new Set(syncOptions), (option) => option.split('=')[0])) {
+  for (const [name, given] of groupBy(syncOptions.length > 1 ? new Set(syncOptions) : [], (option) => option.split('=')[0])) {
     if (given.length > 1) report.warn(ArgoCheck.SYNC_OPTION, `the sync option ${name} is given as ${given.join(' and as ')}; keep one`, at);
   }
   for (const field of ['duration', 'maxDuration'] as const) {

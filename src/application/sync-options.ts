@@ -45,7 +45,7 @@ export function writeSyncOptions(policy: ArgoSyncPolicy, resolution: Resolution,
     const value = resolution.one(policy[prop], at) as string | boolean;
     if (values.includes(value)) written.push(`${name}=${value}`);
   }
-  return [...new Set([...written, ...policy.syncOptions ?? []])];
+  return policy.syncOptions ? [...new Set([...written, ...policy.syncOptions])] : written;
 }
 
 /** Argo CD ignores an option that it does not know, so a slip would pass in silence. */

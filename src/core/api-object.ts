@@ -12,7 +12,7 @@ export class ArgoApiObject extends ApiObject {
 
   constructor(scope: Construct, kind: string, metadata: ApiObjectMetadata, private readonly output: () => object) {
     super(scope, 'Resource', { apiVersion: API_VERSION, kind, metadata: { name: metadata.name } });
-    this.metadata = new TrackedMetadata(this, { ...metadata, labels: { ...this.chart.labels, ...metadata.labels } });
+    this.metadata = new TrackedMetadata(this, metadata);
   }
 
   public addJsonPatch(...ops: JsonPatch[]): void {
@@ -28,12 +28,16 @@ export class ArgoApiObject extends ApiObject {
 class TrackedMetadata extends ApiObjectMetadataDefinition {
   /** Whether it holds a `Lazy`, whose value may differ from one pass to the next. */
   public hasTokens: boolean;
+  /** Whether it holds nothing but a name, as most do. */
+  public isBare: boolean;
+  public readonly ownNamespace?: string;
 
-  constructor(private readonly owner: ApiObject, given: ApiObjectMetadata) {
-    super({ ...given, apiObject: owner });
-    this.hasTokens = [given.name, given.namespace, ...Object.values({ ...given.labels, ...given.annotations })].some(isToken);
-    // An instance may be applied after the object is made.
-    Object.defineProperty(this, 'namespace', { get: () => given.namespace ?? instanceOf(owner).namespace });
+  constructor(public readonly owner: ApiObject, given: ApiObjectMetadata) {
+    const labels = Object.assign(owner.chart.labels, given.labels);
+    super(Object.assign({ apiObject: owner }, given, { labels }));
+    this.ownNamespace = given.namespace;
+    this.isBare = typeof given.name === 'string' && Object.keys(given).length + Object.keys(labels).length === 1;
+    this.hasTokens = !this.isBare && [given.name, given.namespace, ...Object.values(labels), ...Object.values(given.annotations ?? {})].some(isToken);
   }
 
   public addLabel(key: string, value: string): void {
@@ -58,7 +62,16 @@ class TrackedMetadata extends ApiObjectMetadataDefinition {
 
   private changed<T>(value: T): T {
     this.hasTokens ||= isToken(value);
+    this.isBare = false;
     Tree.of(this.owner).touch();
     return value;
   }
 }
+
+// An instance may be applied after the object is made. The base class declares a field, which TypeScript lets no accessor replace.
+Object.defineProperty(TrackedMetadata.prototype, 'namespace', {
+  get(this: TrackedMetadata): string {
+    return this.ownNamespace ?? instanceOf(this.owner).namespace;
+  },
+  set(): void {},
+});

@@ -41,13 +41,10 @@ export const METADATA = struct<Pick<ApiObjectMetadata, MetadataProp>>({
   })),
 });
 
-/** `base` with what the props derive. The props win. */
-export function withDerived<T extends DerivedMetadata>(base: T, derived: DerivedMetadata): T {
-  const unlessEmpty = <V extends object>(value: V): V | undefined => (Object.keys(value).length > 0 ? value : undefined);
-  return {
-    ...base,
-    annotations: unlessEmpty({ ...base.annotations, ...derived.annotations }),
-    labels: unlessEmpty({ ...base.labels, ...derived.labels }),
-    finalizers: unlessEmpty([...new Set([...base.finalizers ?? [], ...derived.finalizers ?? []])]),
-  };
+/** Adds what the props derive to `base`. The props win. */
+export function withDerived<T extends DerivedMetadata>(base: T, { annotations, labels, finalizers }: DerivedMetadata): T {
+  if (annotations && Object.keys(annotations).length > 0) base.annotations = { ...base.annotations, ...annotations };
+  if (labels && Object.keys(labels).length > 0) base.labels = { ...base.labels, ...labels };
+  if (finalizers?.length) base.finalizers = [...new Set([...base.finalizers ?? [], ...finalizers])];
+  return base;
 }

@@ -47,11 +47,12 @@ export function checkLabels({ labels, annotations }: DerivedMetadata, at: KeyPat
 }
 
 function checkSize(manifest: Manifest, report: Report): void {
-  const size = Buffer.byteLength(JSON.stringify(manifest));
   const fix = 'move values to a HelmValueFile';
   // Argo CD copies an Application's sources into its status: twice, and once for each entry of its history.
   const copies = manifest.kind === 'Application' ? 3 + ((manifest.spec as { revisionHistoryLimit?: number }).revisionHistoryLimit ?? 10) : 1;
+  if (mostBytes(manifest) * Math.max(copies, 7) < MAX_OBJECT_BYTES) return;
 
+  const size = Buffer.byteLength(JSON.stringify(manifest));
   if (size > MAX_OBJECT_BYTES) {
     report.error(ArgoCheck.OBJECT_SIZE, `it has ${bytes(size)} and etcd stores ${bytes(MAX_OBJECT_BYTES)}; ${fix}`);
   } else if (size > MAX_ANNOTATION_BYTES && Buffer.byteLength(Object.entries(manifest.metadata.annotations ?? {}).flat().join('')) > MAX_ANNOTATION_BYTES) {
@@ -61,6 +62,15 @@ function checkSize(manifest: Manifest, report: Report): void {
   } else if (size * copies > MAX_OBJECT_BYTES) {
     report.warn(ArgoCheck.OBJECT_SIZE, `it has ${bytes(size)}, and with up to ${copies - 1} copies in its status it outgrows etcd; lower revisionHistoryLimit, or ${fix}`);
   }
+}
+
+/** More than the value can take as JSON, which is much quicker to find than its true size. */
+function mostBytes(value: unknown): number {
+  if (typeof value === 'string') return 6 * value.length + 3;
+  let size = 25;
+  if (Array.isArray(value)) for (const item of value) size += mostBytes(item);
+  else if (typeof value === 'object') for (const key in value) size += 6 * key.length + 4 + mostBytes((value as Record<string, unknown>)[key]);
+  return size;
 }
 
 function survivesYaml(text: string): boolean {

@@ -38,23 +38,22 @@ export class Resolution {
 
   /** A resolved copy, without the keys that have no value. */
   public all<T>(given: T, path: (string | number)[] = []): T {
-    const value = given instanceof Resolved ? given : this.one(given, path);
+    if (given instanceof Resolved) return given.data as T;
+    const value = this.one(given, path);
     if (typeof value !== 'object' || value === null) return value;
-    if (value instanceof Resolved) return value.data as T;
     if (path.length > MAX_DEPTH) throw new DataError(path, TOO_DEEP);
+    const isList = Array.isArray(value);
+    if (!isList && !isMap(value)) throw new DataError(path, `is ${describe(value)}, which no resolver replaces; give a plain value`);
 
-    const child = (key: string | number, item: unknown): unknown => {
-      path.push(key);
-      const result = this.all(item, path);
-      path.pop();
-      return result;
-    };
-    if (Array.isArray(value)) return value.map((item, i) => child(i, item)) as T;
-    if (!isMap(value)) throw new DataError(path, `is ${describe(value)}, which no resolver replaces; give a plain value`);
-    const copy: Record<string, unknown> = {};
+    const copy = (isList ? [] : {}) as Record<string, unknown>;
     for (const key of Object.keys(value)) {
-      const item = value[key] == null ? undefined : child(key, value[key]);
-      if (item != null) setKey(copy, key, item);
+      let item = (value as Record<string, unknown>)[key];
+      if (typeof item === 'object' || this.hasCustomResolvers) {
+        path.push(isList ? Number(key) : key);
+        item = this.all(item, path);
+        path.pop();
+      }
+      if (item != null || isList) setKey(copy, key, item);
     }
     return copy as T;
   }

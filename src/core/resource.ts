@@ -47,7 +47,7 @@ export abstract class ArgoResource extends Construct {
     if (!scope.node.scopes.some(Chart.isChart)) throw new Error(`${this.node.path}: it must be inside a Chart; pass a Chart as its scope`);
     this.name = metadata?.name ?? id;
     this.hasOwnNamespace = metadata?.namespace !== undefined;
-    this.apiObject = new ArgoApiObject(this, kind, { ...metadata, name: this.name }, () => this._output());
+    this.apiObject = new ArgoApiObject(this, kind, Object.assign({}, metadata, { name: this.name }), () => this._output());
     this.tree = Tree.of(this);
     this.tree.add(this, checkResources);
   }
@@ -130,15 +130,15 @@ export abstract class ArgoResource extends Construct {
   }
 
   private assemble(context: RenderContext): Manifest {
-    const { spec, ...derived } = this._render(context);
-    const { jsonPatches, kind } = this.apiObject;
-    const metadata = withDerived(this.apiObject.metadata.toJson() as ObjectMetadata, derived);
-    const resolved = context.resolution.all({ apiVersion: API_VERSION, kind, metadata, spec });
+    const rendered = this._render(context);
+    const { jsonPatches, kind, metadata: own } = this.apiObject;
+    const metadata = withDerived(own.isBare ? { name: this.name, namespace: own.namespace } : own.toJson() as ObjectMetadata, rendered);
+    const resolved = context.resolution.all({ apiVersion: API_VERSION, kind, metadata, spec: rendered.spec });
     const manifest = jsonPatches.length > 0 ? applyPatches(resolved, jsonPatches) : resolved;
 
     // Patches and resolvers can write anything, and the checks rely on the types. New fields are what patches are for.
     const isRaw = jsonPatches.length > 0 || context.resolution.replaced;
-    readSpec(manifest.metadata, NAMED_METADATA, ['metadata'], () => {});
+    if (isRaw || !own.isBare) readSpec(manifest.metadata, NAMED_METADATA, ['metadata'], () => {});
     if (isRaw) readSpec(manifest.spec, this._specShape, ['spec'], () => {});
     return manifest;
   }
@@ -156,9 +156,18 @@ function checkResources(tree: Tree, _report: Report, findings: Finding[]): void 
   for (const resource of tree.all(ArgoResource)) findings.push(...resource._findings);
 }
 
+class Checked {
+  constructor(public readonly props: object) {}
+}
+
+/** Props that a subclass has checked, for its base class to take as they are. */
+export function checked<T extends object>(props: T): T {
+  return new Checked(props) as T;
+}
+
 /** Checks a construct's props before it joins the tree, so that a refusal leaves nothing behind. */
 export function readConstructProps<T>(scope: Construct, id: string, props: T, shape: Shape): T {
-  return readProps(pathOf(scope, id), props, shape);
+  return props instanceof Checked ? props.props as T : readProps(pathOf(scope, id), props, shape);
 }
 
 export function pathOf(scope: Construct, id: string): string {

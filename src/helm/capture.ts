@@ -1,7 +1,7 @@
 import { MAX_DEPTH, MAX_OBJECT_BYTES, TOO_DEEP } from './limits';
 import { bytes, DataError, describe } from '../util/errors';
 import { isMap, Json, JsonMap, KeyPath, setKey } from '../util/json';
-import { mayBeToken } from '../util/tokens';
+import { isToken, mayBeToken } from '../util/tokens';
 
 /** What `HelmValues.NULL` is. A string, because only that crosses every jsii language unchanged. */
 export const NULL_MARKER = '${cdk8s-argocd:null}';
@@ -23,75 +23,76 @@ type Text = string & { isWellFormed(): boolean };
  * Without a resolver, tokens are kept for later; with one, none may be left.
  */
 export function captureValues(input: unknown, start: KeyPath, resolver?: Resolver): Captured {
-  const path = [...start];
-  const parents: unknown[] = [];
-  let size = 0;
-  let hasTokens = false;
+  const capture = new Capture([...start], resolver);
+  const data = capture.copy(input);
+  const { hasTokens } = capture;
+  if (resolver && data === undefined) return { data: {}, hasTokens };
+  if (!isMap(data) && !(hasTokens && !Array.isArray(data))) capture.fail(`is ${describe(data)}, but must be a map of values`);
+  return { data: data as JsonMap, hasTokens };
+}
 
-  const fail = (problem: string): never => { throw new DataError(path, problem); };
+class Capture {
+  public hasTokens = false;
+  private size = 0;
+  private readonly parents: unknown[] = [];
 
-  const checkText = (text: string): void => {
-    size += text.length;
-    if (!(text as Text).isWellFormed()) fail('holds half of a surrogate pair, which is not text; encode binary data as base64');
-  };
+  constructor(private readonly path: (string | number)[], private readonly resolver: Resolver | undefined) {}
 
-  const child = (key: string | number, value: unknown): Json | undefined => {
-    path.push(key);
-    const result = copy(value);
-    if (result === undefined && typeof key === 'number') fail('is undefined; remove it from the list, or write null');
-    path.pop();
-    return result;
-  };
-
-  const copy = (given: unknown): Json | undefined => {
+  public copy(given: unknown): Json | undefined {
+    const { path, parents, resolver } = this;
     const value = resolver && given != null ? resolver(given, path) : given;
-    if (value === undefined) return undefined;
-    if (typeof value === 'string') checkText(value);
-    size += 2;
-    if (size > MAX_OBJECT_BYTES) {
-      fail(`takes the values past ${bytes(MAX_OBJECT_BYTES)}, which is all that etcd stores of an object; move them to a HelmValueFile`);
-    }
-    if (value === null || value === NULL_MARKER) return null;
-    if (typeof value === 'string' || typeof value === 'boolean') return value;
-    if (typeof value === 'number') {
-      if (!Number.isFinite(value)) fail(`is ${value}, which Helm refuses; use a finite number or a string`);
-      if (Math.abs(value) > Number.MAX_SAFE_INTEGER) fail(`is an unsafe integer (about ${value}): past 2^53 Helm loses digits; write it as a string`);
-      return value === 0 ? 0 : value;
-    }
-    if (!resolver && mayBeToken(value)) {
-      hasTokens = true;
-      return value as Json;
-    }
-    if (!Array.isArray(value) && !isMap(value)) {
-      return fail(`is ${describe(value)}; Helm takes only maps, lists, strings, numbers, booleans and null, so convert it to one`);
-    }
-    if (parents.includes(given)) fail('holds itself; remove the cycle');
-    if (parents.length >= MAX_DEPTH) fail(TOO_DEEP);
+    if (typeof value !== 'object' || value === null) return this.scalar(value);
+    const isList = Array.isArray(value);
+    if (!(isList || isMap(value)) || (!resolver && isToken(value))) return this.token(value);
+    if (parents.includes(given)) this.fail('holds itself; remove the cycle');
+    if (parents.length >= MAX_DEPTH) this.fail(TOO_DEEP);
 
     parents.push(given);
-    const result = Array.isArray(value) ? copyList(value) : copyMap(value);
+    const keys = isList ? undefined : Object.keys(value);
+    const result = (isList ? [] : {}) as JsonMap;
+    for (let i = 0; i < (keys ?? value as unknown[]).length; i++) {
+      const key = keys ? keys[i] : i;
+      path.push(key);
+      this.count(keys ? keys[i] : '');
+      const item = this.copy((value as JsonMap)[key]);
+      if (item === undefined && isList) this.fail('is undefined; remove it from the list, or write null');
+      if (isList) (result as unknown as Json[]).push(item!);
+      else if (item !== undefined) setKey(result, key as string, item);
+      path.pop();
+    }
     parents.pop();
     return result;
-  };
+  }
 
-  const copyList = (list: unknown[]): Json[] => {
-    const result: Json[] = [];
-    for (let i = 0; i < list.length; i++) result.push(child(i, list[i])!);
-    return result;
-  };
+  public fail(problem: string): never {
+    throw new DataError(this.path, problem);
+  }
 
-  const copyMap = (map: JsonMap): JsonMap => {
-    const result: JsonMap = {};
-    for (const key of Object.keys(map)) {
-      checkText(key);
-      const value = child(key, map[key]);
-      if (value !== undefined) setKey(result, key, value);
+  private scalar(value: unknown): Json | undefined {
+    if (typeof value === 'string') {
+      this.count(value);
+      return value === NULL_MARKER ? null : value;
     }
-    return result;
-  };
+    if (value == null || typeof value === 'boolean') return value as boolean | null | undefined;
+    if (typeof value !== 'number') return this.token(value);
+    if (!Number.isFinite(value)) this.fail(`is ${value}, which Helm refuses; use a finite number or a string`);
+    if (Math.abs(value) > Number.MAX_SAFE_INTEGER) this.fail(`is an unsafe integer (about ${value}): past 2^53 Helm loses digits; write it as a string`);
+    return value === 0 ? 0 : value;
+  }
 
-  const data = copy(input);
-  if (resolver && data === undefined) return { data: {}, hasTokens };
-  if (!isMap(data) && !(hasTokens && !Array.isArray(data))) fail(`is ${describe(data)}, but must be a map of values`);
-  return { data: data as JsonMap, hasTokens };
+  private token(value: unknown): Json {
+    if (this.resolver || !mayBeToken(value)) {
+      this.fail(`is ${describe(value)}; Helm takes only maps, lists, strings, numbers, booleans and null, so convert it to one`);
+    }
+    this.hasTokens = true;
+    return value as Json;
+  }
+
+  private count(text: string): void {
+    this.size += text.length + 2;
+    if (this.size > MAX_OBJECT_BYTES) {
+      this.fail(`takes the values past ${bytes(MAX_OBJECT_BYTES)}, which is all that etcd stores of an object; move them to a HelmValueFile`);
+    }
+    if (!(text as Text).isWellFormed()) this.fail('holds half of a surrogate pair, which is not text; encode binary data as base64');
+  }
 }

@@ -84,8 +84,9 @@ export class HelmChart {
 
 /** Checks arguments that must be strings with something in them. */
 export function readTexts(where: string, args: Record<string, string>): void {
-  for (const [name, value] of Object.entries(args)) {
-    if (readArgument(where, name, value, required(text)) === '') throw new Error(`${where}: ${name} is empty; give one`);
+  for (const name in args) {
+    if (typeof args[name] === 'string' && args[name] !== '') continue;
+    if (readArgument(where, name, args[name], required(text)) === '') throw new Error(`${where}: ${name} is empty; give one`);
   }
 }
 

@@ -2,17 +2,20 @@ import { resolvePlain } from './scalars';
 import { Json, JsonMap, KeyPath } from '../util/json';
 import { memoize } from '../util/memoize';
 
-const SUSPECT = /^[-+\d]|[^ -~]/;
+const NOT_ASCII = /[^ -~]/;
+// Paths, quantities and versions, which no reader takes for numbers.
+const USUAL = /^(\/[ -~]*|\d+[kmsMGT]i?|\d+\.\d+\.\d+)$/;
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
 // The numbers that cdk8s knows for numbers, and so puts in quotes when they are strings.
 const QUOTED_BY_CDK8S = /^[-+]?(0x[\da-fA-F_]+|0b[01_]+|(\d[\d_]*)?(\.[\d_]*)?([eE][-+]?\d+)?|\.(inf|Inf|INF))$/;
 
 /** Whether a string might change between cdk8s's YAML writer and Go's reader. It errs toward yes. */
 export function mayBeAltered(text: string): boolean {
-  if (!SUSPECT.test(text) && !(text[0] === '.' && text.includes('_'))) return false;
+  // Every number starts with a character below ":".
+  if (text.charCodeAt(0) >= 0x3a ? !NOT_ASCII.test(text) : USUAL.test(text)) return false;
   if (CONTROL.test(text)) return true;
   if (text.includes('\n')) return /^\s/.test(text) || /^[ \t]+$/.test(text.slice(text.lastIndexOf('\n') + 1));
-  return typeof resolvePlain(text) !== 'string' && !QUOTED_BY_CDK8S.test(text);
+  return /^[-+.\d]/.test(text) && typeof resolvePlain(text) !== 'string' && !QUOTED_BY_CDK8S.test(text);
 }
 
 export interface Loss { readonly path: KeyPath; readonly reason: string }
@@ -41,6 +44,12 @@ function lossIn(value: Json, inList: boolean): Loss | undefined {
   return undefined;
 }
 
+/** Keys repeat from one Application to the next. */
+const safeKeys = new Set<string>();
+
 function isRiskyKey(key: string): boolean {
-  return key === '<<' || key === '__proto__' || key === 'constructor' || key.length > 250 || key.includes('\n') || mayBeAltered(key);
+  if (safeKeys.has(key)) return false;
+  if (key === '<<' || key === '__proto__' || key === 'constructor' || key.length > 250 || key.includes('\n') || mayBeAltered(key)) return true;
+  safeKeys.add(key);
+  return false;
 }

@@ -13,36 +13,37 @@ const MAX_PLAIN_KEY = 250;
 
 /** Values as YAML text that Helm 3 and 4 read back exactly. Keys are sorted, so that diffs are small. */
 export function writeValues(values: JsonMap, custom?: StringWriter): string {
-  return Object.keys(values).length === 0 ? '{}\n' : block(values, '', '', custom);
+  return block(values, '', '', custom) || '{}\n';
 }
 
-/** `first` stands before the first line, and `indent` before the others. */
+/** `first` stands before the first line, and `indent` before the others. An empty map or list gives nothing. */
 function block(value: JsonMap | Json[], first: string, indent: string, custom: StringWriter | undefined): string {
   const inner = `${indent}  `;
+  const keys = Array.isArray(value) ? undefined : sortedKeys(value);
+  const { length } = keys ?? value as Json[];
   let out = '';
-  if (Array.isArray(value)) {
-    for (const item of value) {
-      const dash = `${out ? indent : first}- `;
-      out += isBlock(item) ? block(item, dash, inner, custom) : `${dash}${inline(item, inner, custom)}\n`;
-    }
-    return out;
-  }
-  for (const key of sortedKeys(value)) {
-    const name = custom?.(key, true) ?? oneLine(key);
-    const item = value[key];
-    out += (out ? indent : first) + (name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`);
-    out += isBlock(item) ? `\n${block(item, inner, inner, custom)}` : ` ${inline(item, inner, custom)}\n`;
+  for (let i = 0; i < length; i++) {
+    const item = keys ? (value as JsonMap)[keys[i]] : (value as Json[])[i];
+    let lead = i > 0 ? indent : first;
+    const name = keys && (custom?.(keys[i], true) ?? keyText(keys[i]));
+    lead += name === undefined ? '-' : name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`;
+    const nested = typeof item === 'object' && item !== null && block(item, keys ? `${lead}\n${inner}` : `${lead} `, inner, custom);
+    out += nested || `${lead} ${inline(item, inner, custom)}\n`;
   }
   return out;
 }
 
-function isBlock(value: Json): value is JsonMap | Json[] {
-  if (typeof value === 'object') for (const _ in value) return true;
-  return false;
+/** Keys repeat from one Application to the next. */
+const keyTexts = new Map<string, string>();
+
+function keyText(key: string): string {
+  let text = keyTexts.get(key);
+  if (text === undefined) keyTexts.set(key, text = oneLine(key));
+  return text;
 }
 
 function inline(value: Json, indent: string, custom: StringWriter | undefined): string {
-  if (typeof value !== 'string') return JSON.stringify(value);
+  if (typeof value !== 'string') return typeof value === 'object' ? JSON.stringify(value) : String(value);
   const written = custom?.(value, false);
   if (written !== undefined) return written;
   if (!value.includes('\n') || !BLOCK_LINES.test(value) || value.includes(' \n') || value.endsWith(' ') || value.endsWith('\n\n')) return oneLine(value);
@@ -55,8 +56,8 @@ function oneLine(text: string): string {
 }
 
 export function doubleQuoted(text: string): string {
+  if (!/[^ !#-[\]-~]/.test(text)) return `"${text}"`;
   const quoted = JSON.stringify(text);
-  if (!/[^ -~]/.test(quoted)) return quoted;
   const hex = (char: string, width: number): string => char.codePointAt(0)!.toString(16).padStart(width, '0');
   // Terraform normalises all text to NFC, so what that would alter is escaped too.
   const pattern = quoted.normalize('NFC') === quoted ? NEEDS_ESCAPE : /[^ -~]/gu;

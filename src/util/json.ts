@@ -72,9 +72,15 @@ export function append<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
   else groups.set(key, [item]);
 }
 
-/** Most maps are small and many are in order, where a call of `sort` costs more than the look. */
+/** Most maps are small, and there an insertion sort is several times faster than a call of `sort`. */
 export function sortedKeys(map: object): string[] {
   const keys = Object.keys(map);
-  for (let i = 1; i < keys.length; i++) if (keys[i - 1] > keys[i]) return keys.sort();
+  if (keys.length > 16) return keys.sort();
+  for (let i = 1; i < keys.length; i++) {
+    const key = keys[i];
+    let at = i;
+    for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
+    keys[at] = key;
+  }
   return keys;
 }

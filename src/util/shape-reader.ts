@@ -25,17 +25,11 @@ export function readSpec<T>(spec: unknown, shape: Shape, path: KeyPath, onUnknow
 
 function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown: UnknownField | undefined): unknown {
   if (shape.accepts?.(value) || (shape.type === 'scalar' && !shape.enum && isToken(value))) return value;
-  const child = (key: string | number, item: unknown, of: Shape): unknown => {
-    path.push(key);
-    const result = read(item, of, path, onUnknown);
-    path.pop();
-    return result;
-  };
-  if (shape.type === 'list' && Array.isArray(value)) return [...value].map((item, i) => child(i, item, shape.of!));
+  if (shape.type === 'list' && Array.isArray(value)) return [...value].map((item, i) => child(i, item, shape.of!, path, onUnknown));
   if (shape.type === 'map' && isMap(value)) {
     const copy: Record<string, unknown> = {};
     for (const key of Object.keys(value)) {
-      if (value[key] !== undefined) setKey(copy, key, child(key, value[key], shape.of!));
+      if (value[key] !== undefined) setKey(copy, key, child(key, value[key], shape.of!, path, onUnknown));
     }
     return copy;
   }
@@ -53,7 +47,7 @@ function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown
     const field = prop === undefined ? undefined : getKey(fields, prop);
     if (given[key] === undefined || (given[key] === null && (field || onUnknown))) continue;
     if (field) {
-      copy[prop!] = child(key, given[key], field);
+      copy[prop!] = child(key, given[key], field, path, onUnknown);
     } else if (onUnknown) {
       onUnknown([...path, key], given[key] as Json, nearest(key, Object.keys(props!)));
     } else {
@@ -64,6 +58,13 @@ function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown
     if (copy[prop] === undefined) throw new DataError([...path, (props && fields[prop].key) ?? prop], `is missing; it must be ${fields[prop].expected}`);
   }
   return copy;
+}
+
+function child(key: string | number, value: unknown, shape: Shape, path: (string | number)[], onUnknown: UnknownField | undefined): unknown {
+  path.push(key);
+  const result = read(value, shape, path, onUnknown);
+  path.pop();
+  return result;
 }
 
 const propsBySpecKey = memoize((fields: Readonly<Record<string, Shape>>): Record<string, string> => (

@@ -65,7 +65,8 @@ export function toSpec<T>(value: unknown, shape: Shape): T {
   if (shape.type !== 'struct') return value as T;
   const spec: Record<string, unknown> = {};
   for (const prop of Object.keys(value as object)) {
-    const [given, field] = [(value as Record<string, unknown>)[prop], shape.fields![prop]];
+    const given = (value as Record<string, unknown>)[prop];
+    const field = shape.fields![prop];
     if (given === undefined || !field) continue;
     const written = toSpec(given, field);
     if (!isZero(written, field)) spec[field.key ?? prop] = written;
