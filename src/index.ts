@@ -21,3 +21,5 @@ export { HelmChart } from './helm/chart';
 export { HelmParameter, HelmRawParameterOptions } from './helm/parameter';
 export { HelmValueFile } from './helm/value-file';
 export { HelmValues, HelmValuesFormat } from './helm/values';
+export { HelmBootstrap, HelmBootstrapTerraformOptions } from './ownership/bootstrap';
+export { HelmOwned, HelmOwnedApplicationOptions, HelmOwnedProps } from './ownership/helm-owned';

@@ -8,7 +8,7 @@ import { renderSpec, SpecInput } from './render-spec';
 import { ArgoSource, SOURCES } from './source';
 import { APPLICATION_SPEC, ApplicationSpec } from './spec';
 import { checkSpec, checkTrackedName } from './spec-checks';
-import { ArgoApplicationSpecOptions, SPEC_OPTIONS } from './spec-options';
+import { ArgoApplicationSpecOptions, ArgoIgnoreDifference, SPEC_OPTIONS } from './spec-options';
 import { computedWave } from './waves';
 import { ArgoInstance } from '../core/instance';
 import { Manifest, METADATA } from '../core/manifest';
@@ -109,6 +109,18 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
   /** @internal */
   public get _manifest(): Manifest<ApplicationSpec> | undefined {
     return super._manifest as Manifest<ApplicationSpec> | undefined;
+  }
+
+  /** @internal */
+  public get _options(): ArgoApplicationProps {
+    return this._props;
+  }
+
+  /** @internal */
+  public _ignoreDifference(difference: ArgoIgnoreDifference): void {
+    const given = this._props.ignoreDifferences ?? [];
+    if (!given.includes(difference)) this._props = { ...this._props, ignoreDifferences: [...given, difference] };
+    Tree.of(this).touch();
   }
 
   /**

@@ -50,6 +50,17 @@ export function batchOf(construct: IConstruct): Chart {
   return claimedChartOf(construct) ?? Chart.of(construct);
 }
 
+/** How a construct gets to its cluster: the top of its tree, and each other cluster that it is handed on to, the last first. */
+export function routeTo(construct: IConstruct): { root: IConstruct; hops: string[] } {
+  const ancestors = ancestorsOf(construct).filter((ancestor) => ancestor !== construct);
+  return { root: ancestors.at(-1) ?? construct, hops: ancestors.flatMap(hopOf) };
+}
+
+/** The cluster that an Application deploys to, unless that is the one that it is in. */
+export function hopOf(application: ArgoApplication): string[] {
+  return [clusterOf(application._manifest?.spec.destination ?? {})].filter((cluster) => cluster !== IN_CLUSTER);
+}
+
 const treeKeys = (): Map<string, object> => new Map();
 
 /**
@@ -60,10 +71,8 @@ export function realmsOf(resource: ArgoResource): object[] {
   const instance = instanceOf(resource);
   if (instance !== NO_INSTANCE) realms.push(instance);
 
-  // A parent that deploys to another cluster hands its children to the Argo CD there.
-  const ancestors = ancestorsOf(resource).filter((ancestor) => ancestor !== resource);
-  const hops = ancestors.map((ancestor) => clusterOf(ancestor._manifest?.spec.destination ?? {})).filter((cluster) => cluster !== IN_CLUSTER);
-  const key = JSON.stringify([(ancestors.at(-1) ?? resource).node.path, hops]);
+  const { root, hops } = routeTo(resource);
+  const key = JSON.stringify([root.node.path, hops]);
   const keys = Tree.of(resource).memo(treeKeys);
   if (!keys.has(key)) keys.set(key, {});
   return [...realms, keys.get(key)!];

@@ -1,5 +1,7 @@
+import { IConstruct } from 'constructs';
 import { SYNC_WAVE } from './annotations';
 import type { ArgoApplication } from './application';
+import { ancestorsOf, claimedChartOf } from './family';
 import { Manifest } from '../core/manifest';
 import { Tree } from '../core/tree';
 
@@ -54,6 +56,17 @@ export function plannedWave(application: ArgoApplication): number {
 /** The wave that `dependsOn` calls for, if there is one to write. */
 export function computedWave(application: ArgoApplication): number | undefined {
   return (application._dependsOn.size > 0 && plannedWave(application)) || undefined;
+}
+
+/** The wave for something that these Applications need, if one parent deploys it together with them or with their parents. */
+export function waveBefore(needed: IConstruct, users: Iterable<ArgoApplication>): number | undefined {
+  const chart = claimedChartOf(needed);
+  let earliest = Infinity;
+  for (const user of chart ? users : []) {
+    const sibling = [user, ...ancestorsOf(user)].find((application) => claimedChartOf(application) === chart);
+    if (sibling) earliest = Math.min(earliest, plannedWave(sibling));
+  }
+  return earliest <= 0 ? earliest - 1 : undefined;
 }
 
 /** The wave that Argo CD reads from a manifest. */

@@ -39,6 +39,10 @@ export enum ArgoCheck {
   DEPENDENCY = 'dependency',
   /** A reminder that `dependsOn` needs the health check of `ArgoSettings`. */
   ORDERING_SETTINGS = 'ordering-settings',
+  /** Two Helm releases that claim one object, or an ownership policy that cannot do its job. */
+  HELM_OWNERSHIP = 'helm-ownership',
+  /** An Application that is marked as Helm's, which does not mark what it deploys. */
+  MARKED_APPLICATION = 'marked-application',
 }
 
 /** Switches checks off. */

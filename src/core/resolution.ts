@@ -1,4 +1,5 @@
 import { ApiObject, App, ImplicitTokenResolver, IResolver, LazyResolver, NumberStringUnionResolver, ResolutionContext } from 'cdk8s';
+import { DerivedMetadata } from './manifest';
 import { MAX_DEPTH, TOO_DEEP } from '../helm/limits';
 import { DataError, describe } from '../util/errors';
 import { isMap, Json, KeyPath, setKey } from '../util/json';
@@ -7,6 +8,24 @@ import { isToken } from '../util/tokens';
 /** Data that was resolved already. It goes into the manifest untouched. */
 export class Resolved {
   constructor(public readonly data: Json) {}
+}
+
+/**
+ * Adds to the top-level metadata of objects. It is a resolver because no other hook of cdk8s sees every way that an object is written.
+ */
+export abstract class MetadataResolver implements IResolver {
+  public abstract decorate(object: ApiObject, metadata: DerivedMetadata): void;
+
+  public resolve({ key, obj, value }: ResolutionContext): void {
+    // The metadata of a pod template is resolved from an empty key too, but has no kind.
+    if (key.length > 0 || value.kind !== obj.kind || !value.metadata) return;
+    if (!obj.kind.endsWith('List') || !Array.isArray(value.items)) return this.decorate(obj, value.metadata);
+    value.items = value.items.map((item: { metadata?: DerivedMetadata }) => {
+      const metadata = { ...item.metadata };
+      this.decorate(obj, metadata);
+      return { ...item, metadata };
+    });
+  }
 }
 
 /** One pass of the app's resolvers over one object. Unlike cdk8s's own, it loses no key and no null. */
@@ -20,8 +39,12 @@ export class Resolution {
 
   constructor(private readonly apiObject: ApiObject) {
     // The union resolver would turn any instance with a `value` into a map.
-    this.resolvers = App.of(apiObject).resolvers.filter((resolver) => !(resolver instanceof NumberStringUnionResolver));
+    this.resolvers = App.of(apiObject).resolvers.filter((resolver) => !(resolver instanceof NumberStringUnionResolver || resolver instanceof MetadataResolver));
     this.hasCustomResolvers = this.resolvers.some((resolver) => !(resolver instanceof LazyResolver || resolver instanceof ImplicitTokenResolver));
+  }
+
+  public decorate(metadata: DerivedMetadata): void {
+    for (const resolver of App.of(this.apiObject).resolvers) if (resolver instanceof MetadataResolver) resolver.decorate(this.apiObject, metadata);
   }
 
   /** What `value` stands for. Its children are left alone. */

@@ -101,7 +101,7 @@ export abstract class ArgoResource extends Construct {
   }
 
   /** @internal */
-  protected _context(): RenderContext {
+  public _context(): RenderContext {
     return { instance: instanceOf(this), resolution: new Resolution(this.apiObject) };
   }
 
@@ -133,6 +133,7 @@ export abstract class ArgoResource extends Construct {
     const rendered = this._render(context);
     const { jsonPatches, kind, metadata: own } = this.apiObject;
     const metadata = withDerived(own.isBare ? { name: this.name, namespace: own.namespace } : own.toJson() as ObjectMetadata, rendered);
+    context.resolution.decorate(metadata);
     const resolved = context.resolution.all({ apiVersion: API_VERSION, kind, metadata, spec: rendered.spec });
     const manifest = jsonPatches.length > 0 ? applyPatches(resolved, jsonPatches) : resolved;
 

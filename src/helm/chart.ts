@@ -94,3 +94,15 @@ export function readTexts(where: string, args: Record<string, string>): void {
 export function isOciRepository(url: string): boolean {
   return !url.includes('://');
 }
+
+/** Whether this is one version of a chart, and no range. */
+export function isExactVersion(version: string): boolean {
+  return /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/.test(version);
+}
+
+/** The arguments by which `helm pull` finds a packaged chart. Nothing, for a chart in a folder. */
+export function pullArguments({ repoURL, chart, targetRevision = '' }: ChartLocation): string[] | undefined {
+  const version = `--version=${targetRevision}`;
+  if (!chart) return OCI_SCHEME.test(repoURL) ? [version, '--', repoURL] : undefined;
+  return isOciRepository(repoURL) ? [version, '--', `oci://${repoURL}/${chart}`] : [version, `--repo=${repoURL}`, '--', chart];
+}

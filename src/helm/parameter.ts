@@ -39,7 +39,8 @@ export class HelmParameter {
     if (value === null || value === NULL_MARKER) return new HelmParameter({ name, value: 'null' });
     if (typeof value === 'boolean' || Number.isSafeInteger(value)) return new HelmParameter({ name, value: String(value) });
     if (typeof value === 'string') {
-      return new HelmParameter({ name: shield(name), value: shield(escapeValue(value)) || undefined, forceString: true });
+      // Argo CD substitutes `$` in values, though not in names.
+      return new HelmParameter({ name: shield(name), value: shield(escapeForSet(value).replace(/\$/g, '$$$$')) || undefined, forceString: true });
     }
     throw new Error(`HelmParameter.literal: ${formatPath(keys)} is ${describe(value)}, but Helm's --set carries only text, safe whole numbers, booleans and null; put it in values`);
   }
@@ -72,9 +73,9 @@ export function readValuePath(where: string, path: string[]): string[] {
   return [...path];
 }
 
-/** Helm eats backslashes, commas and a leading brace, and Argo CD substitutes `$`. */
-function escapeValue(value: string): string {
-  return value.replace(/[\\,{]/g, '\\$&').replace(/\$/g, '$$$$');
+/** Helm eats backslashes, commas and a leading brace. */
+export function escapeForSet(value: string): string {
+  return value.replace(/[\\,{]/g, '\\$&');
 }
 
 /** Helm drops a backslash before any character, so one can break up what YAML would alter. */

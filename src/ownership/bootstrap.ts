@@ -1,0 +1,56 @@
+import * as fs from 'fs';
+import * as path from 'path';
+import { releasesOf } from './release';
+import { scriptFiles } from './script';
+import { terraformFiles } from './terraform';
+import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
+import { readTexts } from '../helm/chart';
+import { writeFiles } from '../util/files';
+import { listOf, required, struct, textMap } from '../util/shape';
+import { readArgument } from '../util/shape-reader';
+
+/** Options for `HelmBootstrap.writeTerraform`. */
+export interface HelmBootstrapTerraformOptions {
+  /**
+   * Folders that hold what Terraform cannot fetch: charts in git, and value files. What is needed is copied into the module.
+   *
+   * A key is a git repository's address, or `<repository>/<chart>` for an unpacked chart. It may end in `#<revision>`.
+   *
+   * @default - none
+   */
+  readonly localCopies?: { [address: string]: string };
+}
+
+const TERRAFORM_OPTIONS = struct<HelmBootstrapTerraformOptions>({ localCopies: textMap });
+
+/** The releases and values of some Applications, for use without Argo CD. */
+export class HelmBootstrap {
+  private readonly applications: ArgoApplication[];
+
+  /** @param applications Helm Applications for one cluster. They are read when files are written. */
+  constructor(applications: IArgoApplication[]) {
+    this.applications = readArgument('HelmBootstrap', 'applications', applications, required(listOf(APPLICATION))) as ArgoApplication[];
+    if (this.applications.length === 0) throw new Error('HelmBootstrap: applications is empty; give at least one');
+  }
+
+  /**
+   * Writes `install.sh` and a folder `values`.
+   *
+   * Before each upgrade, the script gives Helm's marks to the objects that Argo CD has created.
+   */
+  public writeScript(dir: string): void {
+    readTexts('HelmBootstrap.writeScript', { dir });
+    writeFiles(dir, scriptFiles(releasesOf(this.applications)));
+    fs.chmodSync(path.join(dir, 'install.sh'), 0o755);
+  }
+
+  /** Writes a Terraform module with one `helm_release.<namespace>_<release>` for each release. */
+  public writeTerraform(dir: string, options?: HelmBootstrapTerraformOptions): void {
+    readTexts('HelmBootstrap.writeTerraform', { dir });
+    const given = readArgument('HelmBootstrap.writeTerraform', 'options', options, TERRAFORM_OPTIONS);
+    const releases = releasesOf(this.applications);
+    const files = terraformFiles(releases, given?.localCopies ?? {});
+    // A template that a chart has dropped must not linger in its copy.
+    writeFiles(dir, files, releases.map(({ id }) => path.join('charts', id)).filter((chart) => files[path.join(chart, 'Chart.yaml')]));
+  }
+}

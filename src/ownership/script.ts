@@ -1,0 +1,66 @@
+import { Release } from './release';
+import { SCRIPT_HEAD } from './script-runtime';
+import { FileReference } from '../application/helm-inputs';
+import { SourceSpec } from '../application/spec';
+import { pullArguments } from '../helm/chart';
+import { Files } from '../util/files';
+
+/** One word of shell that stands for exactly this text. */
+function word(text: string): string {
+  return /^[\w./:@=-]+$/.test(text) ? text : `'${text.replace(/'/g, '\'\\\'\'')}'`;
+}
+
+/** install.sh and the files beside it. */
+export function scriptFiles(releases: readonly Release[]): Files {
+  const files: Files = {};
+  const names = [...new Set(releases.map(({ name }) => name))];
+  const blocks = releases.map((release) => {
+    const isWaitedFor = release.wave < releases[releases.length - 1].wave;
+    return `if release ${release.name} ${release.namespace}; then\n${steps(release, isWaitedFor, files).map((step) => `  ${step}\n`).join('')}fi\n`;
+  });
+  const guard = `for name in $only; do\n  case $name in ${names.map((name) => `'${name}'`).join(' | ')}) ;; *) fail "no release is named $name; there are: ${names.join(' ')}" 2 ;; esac\ndone\n`;
+  return { ...files, 'install.sh': [SCRIPT_HEAD, guard, ...blocks].join('\n') };
+}
+
+function steps(release: Release, isWaitedFor: boolean, files: Files): string[] {
+  const { id, source, helm, metadata } = release;
+  const fetches: string[] = [];
+  const roots = new Map<SourceSpec, string>();
+  const rootOf = (from: SourceSpec): string => {
+    if (!roots.has(from)) {
+      const name = `repository${roots.size + 1}`;
+      fetches.push(`clone ${name} ${word(from.repoURL)} ${word(from.targetRevision || 'HEAD')}`);
+      roots.set(from, `"$folder"/${name}`);
+    }
+    return roots.get(from)!;
+  };
+  const beside = (name: string, content: string): string => {
+    files[name] = content;
+    return `"$here"/${name}`;
+  };
+  const withFile = (file: FileReference, flag: string, command: string): string => (
+    'url' in file ? `option ${word(flag + file.url.replace(/[,"]/g, encodeURIComponent))}` : `${command} ${rootOf(file.source)}/${word(file.path)}`
+  );
+
+  const pull = pullArguments(source);
+  if (pull) roots.set(source, '"$chart"');
+  const chart = pull
+    ? `pull_chart ${[...helm.passCredentials ? ['--pass-credentials'] : [], ...pull].map(word).join(' ')}`
+    : `chart_in_git ${rootOf(source)}/${word(source.path!)}`;
+  const options = Object.entries({
+    '--create-namespace': release.createNamespace, '--skip-crds': helm.skipCrds, '--skip-schema-validation': helm.skipSchemaValidation, '--wait': isWaitedFor,
+  }).filter(([, isOn]) => isOn).map(([flag]) => flag);
+  const namespace = release.namespaceMetadata && { apiVersion: 'v1', kind: 'Namespace', metadata: { name: release.namespace, ...release.namespaceMetadata } };
+
+  const rest = [
+    ...release.valueFiles.map((file) => withFile(file, '--values=', helm.ignoreMissingValueFiles ? 'values_if_present' : 'values')),
+    release.values && `values ${beside(`values/${id}.yaml`, release.values)}`,
+    ...release.parameters.map(({ flag, name, value }) => `option ${flag} ${word(`${name}=${value}`)}`),
+    ...release.fileParameters.map(({ name, file }) => withFile(file, `--set-file=${name}=`, `with_file ${word(`--set-file=${name}=`)}`)),
+    options.length > 0 && `option ${options.join(' ')}`,
+    namespace && `run cluster apply --server-side --force-conflicts -f - <${beside(`values/${id}.namespace.json`, `${JSON.stringify(namespace, null, 2)}\n`)}`,
+    `mark_objects ${word(metadata.name)} ${word(metadata.namespace!)}`,
+    'upgrade',
+  ];
+  return [...fetches, chart, ...rest.filter((step) => typeof step === 'string')];
+}
