@@ -26,7 +26,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   cdk8sVersion: '2.70.0',
   constructsVersion: '10.5.0',
   bundledDeps: ['yaml@^2.9.1', 'commander@^14'],
-  devDeps: ['cdk8s-plus-28', 'cdk8s-cli', '@types/node@^20', 'tsx'],
+  devDeps: ['cdk8s-newest@npm:cdk8s@2.70.106', 'cdk8s-plus-28', 'cdk8s-cli', '@types/node@^20', 'tsx'],
   bin: { 'cdk8s-argocd': 'bin/cdk8s-argocd' },
   sampleCode: false,
 

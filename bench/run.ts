@@ -1,10 +1,10 @@
 import * as fs from 'fs';
 import * as os from 'os';
 import { WORK } from './measure';
-import { load, synth } from './synth';
+import { load, marking, synth } from './synth';
 import install from '../test/e2e/harness/install';
 
-const SUITES: Record<string, () => void | Promise<void>> = { synth, load };
+const SUITES: Record<string, () => void | Promise<void>> = { synth, load, marking };
 
 async function main(names: string[]): Promise<void> {
   if (!names.every((name) => name in SUITES)) throw new Error(`The suites are ${Object.keys(SUITES).join(', ')}`);

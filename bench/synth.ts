@@ -40,3 +40,8 @@ export function load(): void {
   console.log('\nLoading the library');
   target('milliseconds', median(Array.from({ length: 15 }, () => Number(execFileSync(node, args)))), 40);
 }
+
+export function marking(): void {
+  const { unmarked, marked } = measure('1000 ConfigMaps', { unmarked: program('marking', 'unmarked'), marked: program('marking', 'marked') });
+  target('CPU with HelmOwned, against without', marked.cpu / unmarked.cpu, 1.2);
+}

@@ -23,6 +23,8 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   project.testTask.spawn(project.compileTask);
   project.testTask.spawn(lint);
   project.testTask.exec('jest --ci', { receiveArgs: true });
+  // The dev dependency is the oldest cdk8s that we allow, and our classes extend cdk8s's.
+  project.testTask.exec('jest --ci --config test/newest-cdk8s.config.js');
 
   project.addTask('test:e2e', {
     description: 'Run the tests that need a real API server, Argo CD, Helm and Terraform',

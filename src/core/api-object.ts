@@ -36,6 +36,8 @@ class TrackedMetadata extends ApiObjectMetadataDefinition {
     const labels = Object.assign(owner.chart.labels, given.labels);
     super(Object.assign({ apiObject: owner }, given, { labels }));
     this.ownNamespace = given.namespace;
+    // An instance may be applied after the object is made.
+    Object.defineProperty(this, 'namespace', LATE_NAMESPACE);
     this.isBare = typeof given.name === 'string' && Object.keys(given).length + Object.keys(labels).length === 1;
     this.hasTokens = !this.isBare && [given.name, given.namespace, ...Object.values(labels), ...Object.values(given.annotations ?? {})].some(isToken);
   }
@@ -68,10 +70,8 @@ class TrackedMetadata extends ApiObjectMetadataDefinition {
   }
 }
 
-// An instance may be applied after the object is made. The base class declares a field, which TypeScript lets no accessor replace.
-Object.defineProperty(TrackedMetadata.prototype, 'namespace', {
+const LATE_NAMESPACE: PropertyDescriptor = {
   get(this: TrackedMetadata): string {
     return this.ownNamespace ?? instanceOf(this.owner).namespace;
   },
-  set(): void {},
-});
+};

@@ -2,12 +2,16 @@ import { JsonPatch } from 'cdk8s';
 import { messageOf, quote } from '../util/errors';
 import { copyJson, getPath, Json } from '../util/json';
 
-interface Operation { readonly op: string; readonly path: string }
+interface Operation { readonly op: string; readonly path: string; readonly value?: Json }
+
+export function operationOf(patch: JsonPatch): Operation {
+  return (patch as unknown as { _toJson(): Operation })._toJson();
+}
 
 /** Applies JSON patches to a copy, and explains one that misses. */
 export function applyPatches<T>(manifest: T, patches: readonly JsonPatch[]): T {
   return patches.reduce((document, patch) => {
-    const { op, path } = (patch as unknown as { _toJson(): Operation })._toJson();
+    const { op, path } = operationOf(patch);
     const keys = path.split('/').slice(1).map((key) => key.replace(/~1/g, '/').replace(/~0/g, '~'));
     const at = (parts: string[]): Json | undefined => getPath(document as Json, parts);
     const miss = (why: string): Error => new Error(`the JSON patch "${op}" at ${quote(path)} misses: ${why}`);

@@ -1,4 +1,4 @@
-import { ApiObjectMetadata, ApiObjectMetadataDefinition, Chart } from 'cdk8s';
+import { ApiObjectMetadata, ApiObjectMetadataDefinition } from 'cdk8s';
 import { Construct } from 'constructs';
 import { ArgoApiObject } from './api-object';
 import { ArgoCheck } from './check';
@@ -8,7 +8,7 @@ import { checkObject } from './object-checks';
 import { applyPatches } from './patches';
 import { Finding, formatFinding, Report } from './report';
 import { Resolution } from './resolution';
-import { Tree } from './tree';
+import { nearestChart, Tree } from './tree';
 import { messageOf, quote } from '../util/errors';
 import { copyJson } from '../util/json';
 import { required, Shape, struct, text } from '../util/shape';
@@ -43,8 +43,8 @@ export abstract class ArgoResource extends Construct {
   private outcome?: Outcome;
 
   protected constructor(scope: Construct, id: string, kind: string, metadata?: ApiObjectMetadata) {
+    requireChart(scope, id);
     super(scope, id);
-    if (!scope.node.scopes.some(Chart.isChart)) throw new Error(`${this.node.path}: it must be inside a Chart; pass a Chart as its scope`);
     this.name = metadata?.name ?? id;
     this.hasOwnNamespace = metadata?.namespace !== undefined;
     this.apiObject = new ArgoApiObject(this, kind, Object.assign({}, metadata, { name: this.name }), () => this._output());
@@ -133,7 +133,6 @@ export abstract class ArgoResource extends Construct {
     const rendered = this._render(context);
     const { jsonPatches, kind, metadata: own } = this.apiObject;
     const metadata = withDerived(own.isBare ? { name: this.name, namespace: own.namespace } : own.toJson() as ObjectMetadata, rendered);
-    context.resolution.decorate(metadata);
     const resolved = context.resolution.all({ apiVersion: API_VERSION, kind, metadata, spec: rendered.spec });
     const manifest = jsonPatches.length > 0 ? applyPatches(resolved, jsonPatches) : resolved;
 
@@ -141,6 +140,7 @@ export abstract class ArgoResource extends Construct {
     const isRaw = jsonPatches.length > 0 || context.resolution.replaced;
     if (isRaw || !own.isBare) readSpec(manifest.metadata, NAMED_METADATA, ['metadata'], () => {});
     if (isRaw) readSpec(manifest.spec, this._specShape, ['spec'], () => {});
+    context.resolution.decorate(manifest.metadata);
     return manifest;
   }
 
@@ -174,4 +174,8 @@ export function readConstructProps<T>(scope: Construct, id: string, props: T, sh
 export function pathOf(scope: Construct, id: string): string {
   if (!Construct.isConstruct(scope)) throw new Error(`${id}: the first argument must be a construct, such as a Chart`);
   return scope.node.path ? `${scope.node.path}/${id}` : id;
+}
+
+export function requireChart(scope: Construct, id: string): void {
+  if (!Construct.isConstruct(scope) || !nearestChart(scope)) throw new Error(`${pathOf(scope, id)}: it must be inside a Chart; pass a Chart as its scope`);
 }

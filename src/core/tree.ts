@@ -125,6 +125,6 @@ function countConstructs(construct: IConstruct): number {
   return count;
 }
 
-function nearestChart(construct: IConstruct | undefined): Chart | undefined {
+export function nearestChart(construct: IConstruct | undefined): Chart | undefined {
   return construct === undefined || Chart.isChart(construct) ? construct : nearestChart(construct.node.scope);
 }

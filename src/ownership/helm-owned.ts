@@ -3,7 +3,7 @@ import { Claimant, Marks } from './marks';
 import { OwnershipPolicy, readPolicyArguments, releaseOfApplication } from './ownership-policy';
 import { IArgoApplication } from '../application/application';
 import { namespaceProblem, releaseNameProblem } from '../core/names';
-import { checked, pathOf, readConstructProps } from '../core/resource';
+import { checked, pathOf, readConstructProps, requireChart } from '../core/resource';
 import { within } from '../util/errors';
 import { required, struct, text } from '../util/shape';
 
@@ -43,6 +43,7 @@ export class HelmOwned extends Construct {
    * Apply that scope to the Application's destination cluster.
    */
   public static forApplication(scope: Construct, id: string, application: IArgoApplication, options: HelmOwnedApplicationOptions): HelmOwned {
+    requireChart(scope, id);
     const given = readPolicyArguments(pathOf(scope, id), application, options);
     const owned = new HelmOwned(scope, id, checked(releaseOfApplication(given.application)));
     new OwnershipPolicy(owned, given);
@@ -70,7 +71,7 @@ export class HelmOwned extends Construct {
   /** Marks every object at or beneath these constructs, also ones that are added later. Only top-level metadata changes. */
   public mark(...constructs: IConstruct[]): void {
     for (const construct of constructs) {
-      if (!Construct.isConstruct(construct) || construct.node.root !== this.node.root) throw new Error(`${this.node.path}: mark takes constructs of the same app`);
+      if (!Construct.isConstruct(construct) || construct.node.root !== this.node.root) throw new Error(`${this.node.path}: mark takes constructs of the same app, one for each argument`);
       Marks.of(this).claim(construct, this satisfies Claimant);
     }
   }

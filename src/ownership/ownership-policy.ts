@@ -1,8 +1,8 @@
 import { ApiObject, Chart, JsonPatch, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { HelmOwnedApplicationOptions, HelmOwnedProps } from './helm-owned';
-import { Claimant, MANAGED_BY, Marks, releaseOf } from './marks';
-import { pointerTo, policySpec } from './policy';
+import { Claimant, MANAGED_BY, Marks, pointerTo, releaseOf } from './marks';
+import { policySpec } from './policy';
 import { SYNC_WAVE } from '../application/annotations';
 import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
 import { hopOf, routeTo } from '../application/family';

@@ -1,4 +1,4 @@
-import { MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE } from './marks';
+import { MANAGED_BY, pointerTo, RELEASE_NAME, RELEASE_NAMESPACE } from './marks';
 import { ArgoInstance, ArgoTrackingMethod } from '../core/instance';
 
 export interface PolicyInput {
@@ -12,8 +12,6 @@ export interface PolicyInput {
 
 /** A JSON string is a CEL string too. */
 const cel = (value: string | readonly string[]): string => JSON.stringify(value);
-
-export const pointerTo = (map: 'labels' | 'annotations', key: string): string => `/metadata/${map}/${key.replace('/', '~1')}`;
 
 const BY_ARGO_CD = 'request.?options.?fieldManager.orValue("").startsWith("argocd")';
 

@@ -75,7 +75,8 @@ function releasesIn(application: ArgoApplication): Release[] {
     if (problem) throw new Error(problem);
 
     const isPinned = chart ? isExactVersion(targetRevision) : /^[\da-f]{40}$/.test(targetRevision);
-    const context: BuildContext = { trackedName: trackedName(metadata, instanceOf(application)), spec, source, revision: isPinned ? targetRevision : undefined };
+    const revision = isPinned ? targetRevision : undefined;
+    const context: BuildContext = { trackedName: trackedName(metadata, instanceOf(application)), spec, source, revision };
     const fileOf = (file: string): FileReference => {
       if (isGlob(file) && !file.includes('://')) throw new Error(`the value file ${quote(file)} is a glob, which Helm does not expand; name each file`);
       return fileReference(file, context);

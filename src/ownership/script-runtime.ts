@@ -27,8 +27,8 @@ while [ $# -gt 0 ]; do
   case $1 in
     --dry-run) dry_run=1 ;;
     --context=* | --argocd-context=*) set -- '' "#{1%%=*}" "#{1#*=}" "#{@:2}" ;;
-    --context) context=#{2:?--context needs a name}; shift ;;
-    --argocd-context) argocd_context=#{2:?--argocd-context needs a name}; shift ;;
+    --context) [ $# -gt 1 ] || fail "$1 needs a name" 2; context=$2; shift ;;
+    --argocd-context) [ $# -gt 1 ] || fail "$1 needs a name" 2; argocd_context=$2; shift ;;
     -h | --help) usage; exit ;;
     -*) fail "unknown option $1; see --help" 2 ;;
     *) only="$only$1 " ;;
@@ -55,6 +55,9 @@ run() {
   if [ -z "$dry_run" ]; then "$@"; else printf '  would run:'; printf ' %q' "$@"; echo; fi
 }
 
+# destination CLUSTER: says where the releases go, since nothing here can tell whether that is the cluster that was meant.
+destination() { echo "Context: #{context:-$(kubectl config current-context 2>/dev/null || echo none)}. The Applications' destination: $1"; }
+
 # release NAME NAMESPACE: starts on a release, or is false if it was not asked for.
 release() {
   name=$1 namespace=$2 flags=() files=0
@@ -65,7 +68,18 @@ release() {
 # pull_chart ARGUMENT...: unpacks a chart, and sets $chart to its folder.
 pull_chart() {
   run helm pull --untar --untardir "$folder/chart" "$@"
+  chart=$folder/chart
+  [ -z "$dry_run" ] || return 0
   for chart in "$folder"/chart/*/; do [ ! -f "$chart/Chart.yaml" ] || break; done
+}
+
+# pull_from URL NAME VERSION [FLAG...]: Helm sends a repository's credentials only when it is named by its alias.
+pull_from() {
+  local known
+  known=$(helm repo list 2>/dev/null | URL=#{1%/} awk '$2 == ENVIRON["URL"] || $2 == ENVIRON["URL"] "/" { print $1 }' | head -n 1) || true
+  if [ -z "$known" ]; then pull_chart "#{@:4}" --version="$3" --repo="$1" -- "$2"; return; fi
+  run helm repo update "$known"
+  pull_chart "#{@:4}" --version="$3" -- "$known/$2"
 }
 
 # clone NAME URL REVISION: checks a repository out as $folder/NAME.
@@ -117,8 +131,10 @@ mark_objects() {
       grep -q "have a resource type" "$folder/error" || fail "$(cat "$folder/error")"
     elif [ "$state" = taken ]; then
       echo "  $kind $object belongs to another release, and is left alone"
+    elif [ "$state" = unmarked ] && [ -n "$dry_run" ]; then
+      echo "  would mark $kind #{where:+$where/}$object"
     elif [ "$state" = unmarked ]; then
-      run cluster patch -n "$where" --type merge -p '{"metadata": {"labels": {"app.kubernetes.io/managed-by": "Helm"}, "annotations":
+      cluster patch -n "$where" --type merge -p '{"metadata": {"labels": {"app.kubernetes.io/managed-by": "Helm"}, "annotations":
         {"meta.helm.sh/release-name": "'"$name"'", "meta.helm.sh/release-namespace": "'"$namespace"'"}}}' -- "$kind.$version.$group" "$object"
     fi
   done <<<"$objects"

@@ -2,7 +2,7 @@ import { Release } from './release';
 import { SCRIPT_HEAD } from './script-runtime';
 import { FileReference } from '../application/helm-inputs';
 import { SourceSpec } from '../application/spec';
-import { pullArguments } from '../helm/chart';
+import { isOciRepository, pullArguments } from '../helm/chart';
 import { Files } from '../util/files';
 
 /** One word of shell that stands for exactly this text. */
@@ -19,7 +19,7 @@ export function scriptFiles(releases: readonly Release[]): Files {
     return `if release ${release.name} ${release.namespace}; then\n${steps(release, isWaitedFor, files).map((step) => `  ${step}\n`).join('')}fi\n`;
   });
   const guard = `for name in $only; do\n  case $name in ${names.map((name) => `'${name}'`).join(' | ')}) ;; *) fail "no release is named $name; there are: ${names.join(' ')}" 2 ;; esac\ndone\n`;
-  return { ...files, 'install.sh': [SCRIPT_HEAD, guard, ...blocks].join('\n') };
+  return { ...files, 'install.sh': [SCRIPT_HEAD, `${guard}destination ${word(releases[0].cluster)}\n`, ...blocks].join('\n') };
 }
 
 function steps(release: Release, isWaitedFor: boolean, files: Files): string[] {
@@ -44,9 +44,11 @@ function steps(release: Release, isWaitedFor: boolean, files: Files): string[] {
 
   const pull = pullArguments(source);
   if (pull) roots.set(source, '"$chart"');
-  const chart = pull
-    ? `pull_chart ${[...helm.passCredentials ? ['--pass-credentials'] : [], ...pull].map(word).join(' ')}`
-    : `chart_in_git ${rootOf(source)}/${word(source.path!)}`;
+  const passed = helm.passCredentials ? ['--pass-credentials'] : [];
+  const pulling = source.chart && !isOciRepository(source.repoURL)
+    ? ['pull_from', source.repoURL, source.chart, source.targetRevision!, ...passed]
+    : pull && ['pull_chart', ...passed, ...pull];
+  const chart = pulling ? pulling.map(word).join(' ') : `chart_in_git ${rootOf(source)}/${word(source.path!)}`;
   const options = Object.entries({
     '--create-namespace': release.createNamespace, '--skip-crds': helm.skipCrds, '--skip-schema-validation': helm.skipSchemaValidation, '--wait': isWaitedFor,
   }).filter(([, isOn]) => isOn).map(([flag]) => flag);

@@ -15,6 +15,7 @@ export function within<T>(where: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
+    if (messageOf(error).startsWith(`${where}: `)) throw error;
     throw new Error(`${where}: ${messageOf(error)}`, { cause: error });
   }
 }

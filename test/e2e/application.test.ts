@@ -2,8 +2,8 @@ import * as path from 'path';
 import { Argo, Cluster, echoChart, eventually, GitRepository, HelmRepository, HELMS, helmValues, under } from './harness';
 import { HelmChart, HelmParameter, HelmValueFile, HelmValues, HelmValuesFormat } from '../../src';
 import { helmApp, manifestOf, newChart } from '../support/constructs';
+import { synthExample } from '../support/examples';
 import { fixture } from '../support/files';
-import { synthExample } from '../support/programs';
 import { Random } from '../support/random';
 import { REFUSED_CASES } from '../support/values-cases';
 

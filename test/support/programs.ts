@@ -1,7 +1,6 @@
 import { execFile } from 'child_process';
-import * as fs from 'fs';
 import * as path from 'path';
-import { readFiles, ROOT, scratch } from './files';
+import { ROOT } from './files';
 
 export interface RunOptions { cwd?: string; env?: NodeJS.ProcessEnv; input?: string }
 export interface Result { status: number; stdout: string; stderr: string }
@@ -28,14 +27,4 @@ export async function run(program: string, args: string[], options?: RunOptions)
 
 export function withPath(...folders: string[]) {
   return { PATH: [...folders, PATH].join(path.delimiter) };
-}
-
-export const EXAMPLES = fs.readdirSync(path.join(ROOT, 'examples')).filter((name) => fs.existsSync(path.join(ROOT, 'examples', name, 'cdk8s.yaml')));
-
-/** Runs the real `cdk8s synth` in a copy of an example, and gives the copy's folder. */
-export async function synthExample(name: string, env?: NodeJS.ProcessEnv) {
-  const files = Object.entries(readFiles(path.join(ROOT, 'examples', name))).filter(([file]) => !/^(dist|out)\//.test(file));
-  const cwd = scratch(Object.fromEntries(files));
-  await run('cdk8s', ['synth', '--no-check-upgrade'], { cwd, env });
-  return cwd;
 }

@@ -17,6 +17,7 @@ export interface ArgoOptions {
 /** A real Argo CD on a cluster. It fetches what it is given, so give it only loopback and file:// repositories. */
 export class Argo {
   public metrics = '';
+  public readonly version: string;
   private readonly bin: string;
   private repoServer = '';
   // A socket's path must be short.
@@ -24,6 +25,7 @@ export class Argo {
 
   constructor(public readonly cluster: Cluster, private readonly options: ArgoOptions = {}) {
     this.bin = options.bin ?? CURRENT;
+    this.version = this.bin === CURRENT ? 'v3.4.3' : 'v2.12.3';
     beforeAll(() => this.start());
     afterAll(() => fs.rmSync(this.sockets, { recursive: true, force: true }));
   }
@@ -43,7 +45,7 @@ export class Argo {
         expect([operation, metadata.annotations?.['argocd.argoproj.io/refresh']]).toEqual([undefined, undefined]);
         check(application);
       } catch (error) {
-        throw new Error(`${name}: ${(error as Error).message}\n${JSON.stringify([status?.conditions, status?.operationState?.message])}`);
+        throw new Error(`${name}: ${(error as Error).message}\n${JSON.stringify([status?.conditions, status?.operationState?.message, status?.resources])}`);
       }
       return application;
     });
@@ -81,7 +83,7 @@ export class Argo {
 
   private async start() {
     const { cluster, options } = this;
-    await (options.crds?.() ?? cluster.installCrds(this.bin === CURRENT ? 'v3.4.3' : 'v2.12.3'));
+    await (options.crds?.() ?? cluster.installCrds(this.version));
     const core = (kind: string, name: string, rest = {}) => ({ apiVersion: 'v1', kind, metadata: { name, labels: { 'app.kubernetes.io/part-of': 'argocd' } }, ...rest });
     await cluster.apply([
       core('ConfigMap', 'argocd-cm', { data: options.settings }),
@@ -105,6 +107,8 @@ export class Argo {
     await cluster.processes.ready('repo-server', () => answers(`http://127.0.0.1:${repoMetrics}/healthz`));
     this.component('application-controller', [
       redis, `--repo-server=${this.repoServer}`, `--metrics-port=${metrics}`, '--application-namespaces=team-*',
+      // Nothing tells the controller when a CRD, which it does not track, reaches its cache.
+      '--app-resync=8', ...this.bin === CURRENT ? ['--app-resync-jitter=0'] : [],
       '--metrics-application-labels=app.kubernetes.io/version',
       ...this.bin === CURRENT ? [`--commit-server=127.0.0.1:${await freePort()}`] : [],
     ]);

@@ -37,7 +37,7 @@ export class Processes {
 }
 
 /** Tries `check` until it stops throwing, and gives its result. */
-export async function eventually<T>(check: () => Promise<T> | T, seconds = 90): Promise<T> {
+export async function eventually<T>(check: () => Promise<T> | T, seconds = Number(process.env.E2E_PATIENCE ?? 120)): Promise<T> {
   const deadline = Date.now() + seconds * 1000;
   for (let pause = 100; ; pause = Math.min(pause * 1.5, 700)) {
     try {

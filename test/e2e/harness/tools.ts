@@ -12,7 +12,7 @@ export const OLDER = path.join(TOOLS, 'older', 'bin');
 
 export const HELMS = [{ name: 'helm-3.19', bin: OLDER }, { name: 'helm-4.2', bin: CURRENT }].map((helm) => ({ ...helm, helm: path.join(helm.bin, 'helm') }));
 
-const home = scratch();
+const home = scratch({ terraformrc: '' });
 
 /** An environment in which the tools, `first` before the others, leave the user's own configuration alone. */
 export function toolEnv(first = CURRENT) {
@@ -23,6 +23,7 @@ export function toolEnv(first = CURRENT) {
     HELM_CACHE_HOME: path.join(home, 'helm'),
     HELM_CONFIG_HOME: path.join(home, 'helm'),
     HELM_DATA_HOME: path.join(home, 'helm'),
+    TF_CLI_CONFIG_FILE: path.join(home, 'terraformrc'),
     CHECKPOINT_DISABLE: '1',
   };
 }
