@@ -32,5 +32,6 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
     receiveArgs: true,
   });
   project.addTask('bench', { description: 'Measure CPU and memory', exec: 'tsx bench/run.ts', receiveArgs: true });
+  project.addTask('add-release', { description: 'Add Argo CD releases to the table of CRD digests', exec: 'tsx scripts/add-release.ts', receiveArgs: true });
   project.addTask('example', { description: 'Synthesize an example with the cdk8s command', exec: 'tsx scripts/example.ts', receiveArgs: true });
 }

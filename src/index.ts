@@ -17,6 +17,9 @@ export {
 export { ArgoCheck, ArgoChecks } from './core/check';
 export { ArgoInstance, ArgoInstanceProps, ArgoTrackingMethod } from './core/instance';
 export { ArgoResource } from './core/resource';
+export { ArgoCrdsOnly, ArgoCrdsOnlyProps, ArgoCrdTerraformOptions, ArgoCrdTerraformResource } from './crds/crds-only';
+export { ArgoCrdKind } from './crds/definitions';
+export { ArgoCrdReleaseOptions, ArgoCrdSource } from './crds/source';
 export { HelmChart } from './helm/chart';
 export { HelmParameter, HelmRawParameterOptions } from './helm/parameter';
 export { HelmValueFile } from './helm/value-file';

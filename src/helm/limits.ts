@@ -8,3 +8,6 @@ export const MAX_OBJECT_BYTES = 1.5 * 1024 * 1024;
 export const MAX_VALUES_FILE_BYTES = 2 * 1024 * 1024;
 
 export const TOO_DEEP = `is nested deeper than ${MAX_DEPTH} levels, which is the limit; flatten it`;
+
+/** A file of manifests. */
+export const MAX_MANIFEST_FILE_BYTES = 32 * 1024 * 1024;

@@ -54,3 +54,17 @@ export function listFiles(folder: string): string[] {
 export function isInside(folder: string, file: string): boolean {
   return path.relative(folder, file).split(path.sep)[0] !== '..';
 }
+
+/** Makes a folder appear whole or not at all. If another process makes it first, that one's stays. */
+export function publishFolder(folder: string, fill: (draft: string) => void): void {
+  fs.mkdirSync(path.dirname(folder), { recursive: true });
+  const holder = fs.mkdtempSync(path.join(path.dirname(folder), '.draft-'));
+  try {
+    fill(path.join(holder, 'draft'));
+    fs.renameSync(path.join(holder, 'draft'), folder);
+  } catch (error) {
+    if (!fs.existsSync(folder)) throw error;
+  } finally {
+    fs.rmSync(holder, { recursive: true, force: true });
+  }
+}

@@ -28,6 +28,7 @@ const scalar = (expected: string, accepts: (value: unknown) => boolean): Shape =
 export const text = scalar('a string', (value) => typeof value === 'string');
 export const flag = scalar('true or false', (value) => typeof value === 'boolean');
 export const integer = scalar('a whole number', Number.isSafeInteger);
+export const positive = scalar('a whole number from 1 to 1000000', (value) => Number.isInteger(value) && Number(value) > 0 && Number(value) <= 1e6);
 export const integerOrText = scalar('a whole number or a string', (value) => typeof value === 'string' || Number.isSafeInteger(value));
 
 export const listOf = (of: Shape): Shape => ({ type: 'list', expected: 'a list', of });

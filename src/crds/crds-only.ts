@@ -1,0 +1,114 @@
+import { Construct } from 'constructs';
+import { fitClientSideApply } from './client-side';
+import { CrdObject } from './crd-object';
+import { ArgoCrdKind, crdNameOf } from './definitions';
+import { chartFiles, manifestModule, releaseModule } from './forms';
+import { ArgoCrdSource } from './source';
+import { namespaceProblem, releaseNameProblem } from '../core/names';
+import { pathOf, readConstructProps, requireChart } from '../core/resource';
+import { readTexts } from '../helm/chart';
+import { within } from '../util/errors';
+import { writeFiles } from '../util/files';
+import { flag, listOf, oneOf, opaque, required, struct, text } from '../util/shape';
+import { readArgument } from '../util/shape-reader';
+
+/** Props for `ArgoCrdsOnly`. */
+export interface ArgoCrdsOnlyProps {
+  /** Where the CRDs come from. */
+  readonly source: ArgoCrdSource;
+
+  /**
+   * The kinds to define.
+   *
+   * @default - all that the source has
+   */
+  readonly kinds?: ArgoCrdKind[];
+
+  /**
+   * Make each CRD small enough for client-side apply.
+   *
+   * From Argo CD 3.2, templates inside the generators of a matrix or a merge are then no longer validated.
+   *
+   * @default false
+   */
+  readonly fitClientSideApply?: boolean;
+}
+
+/** How a Terraform module manages CRDs. */
+export enum ArgoCrdTerraformResource {
+  /** One `helm_release` of a CRD-only chart. It is quick, and its state is small. */
+  HELM_RELEASE = 'helm_release',
+  /** One `kubernetes_manifest` for each CRD, with `prevent_destroy`. It is slow, and its state is large. */
+  KUBERNETES_MANIFEST = 'kubernetes_manifest',
+}
+
+/** Options for `ArgoCrdsOnly.writeTerraform`. */
+export interface ArgoCrdTerraformOptions {
+  /**
+   * How the module manages the CRDs.
+   *
+   * @default ArgoCrdTerraformResource.HELM_RELEASE
+   */
+  readonly resource?: ArgoCrdTerraformResource;
+
+  /**
+   * The name of the `helm_release`. Do not use that of your Argo CD release, which it would replace.
+   *
+   * @default "argocd-crds"
+   */
+  readonly releaseName?: string;
+
+  /**
+   * The namespace that holds the `helm_release`. It must exist.
+   *
+   * @default "kube-system"
+   */
+  readonly releaseNamespace?: string;
+}
+
+const PROPS = struct<ArgoCrdsOnlyProps>({
+  source: required(opaque('an ArgoCrdSource, such as ArgoCrdSource.fromRelease("v3.4.3")', (value) => value instanceof ArgoCrdSource)),
+  kinds: listOf(oneOf('ArgoCrdKind', ArgoCrdKind)),
+  fitClientSideApply: flag,
+});
+
+const TERRAFORM_OPTIONS = struct<ArgoCrdTerraformOptions>({
+  resource: oneOf('ArgoCrdTerraformResource', ArgoCrdTerraformResource), releaseName: text, releaseNamespace: text,
+});
+
+/** Argo CD's CRDs and nothing else, protected against Helm's uninstall and Argo CD's prune and delete. */
+export class ArgoCrdsOnly extends Construct {
+  private readonly objects: CrdObject[];
+  private readonly version?: string;
+
+  constructor(scope: Construct, id: string, props: ArgoCrdsOnlyProps) {
+    requireChart(scope, id);
+    const { source, kinds, fitClientSideApply: mustFit } = readConstructProps(scope, id, props, PROPS);
+    const definitions = within(pathOf(scope, id), () => {
+      if (kinds?.length === 0) throw new Error('kinds is empty; leave it out for all');
+      const all = source._definitions();
+      const missing = kinds?.find((kind) => !all.some((definition) => definition.kind === kind));
+      if (missing) throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);
+      return all.filter(({ kind }) => kinds?.includes(kind) ?? true).map((definition) => (mustFit ? fitClientSideApply(definition) : definition));
+    });
+    super(scope, id);
+    this.objects = definitions.map((definition) => new CrdObject(this, definition));
+    this.version = source._version;
+  }
+
+  /** Writes a Helm chart that holds only these CRDs, as they stand now. */
+  public writeHelmChart(dir: string): void {
+    readTexts(this.node.path, { dir });
+    writeFiles(dir, chartFiles(this.objects, this.version));
+  }
+
+  /** Writes a Terraform module for these CRDs, as they stand now. It has no provider configuration and no required variable. */
+  public writeTerraform(dir: string, options?: ArgoCrdTerraformOptions): void {
+    readTexts(this.node.path, { dir });
+    const { resource, releaseName = 'argocd-crds', releaseNamespace = 'kube-system' } = readArgument(this.node.path, 'options', options, TERRAFORM_OPTIONS) ?? {};
+    const problem = releaseNameProblem(releaseName) ?? namespaceProblem(releaseNamespace, 'releaseNamespace');
+    if (problem) throw new Error(`${this.node.path}: ${problem}; correct it`);
+    const isManifest = resource === ArgoCrdTerraformResource.KUBERNETES_MANIFEST;
+    writeFiles(dir, isManifest ? manifestModule(this.objects) : releaseModule(this.objects, this.version, releaseName, releaseNamespace));
+  }
+}
