@@ -13,6 +13,7 @@ const PROTECTION = { 'helm.sh/resource-policy': 'keep', 'argocd.argoproj.io/sync
 /** It writes itself, since cdk8s would add the Chart's namespace and be slow over so much data. */
 export class CrdObject extends ApiObject {
   private readonly jsonPatches: JsonPatch[] = [];
+  private copied?: string;
 
   constructor(scope: Construct, public readonly definition: Definition) {
     const { kind, labels, annotations } = definition;
@@ -23,6 +24,13 @@ export class CrdObject extends ApiObject {
     this.jsonPatches.push(...ops);
   }
 
+  /** For a form that is written now, and so misses later changes. */
+  public toCopy(): Manifest {
+    const manifest = this.toJson();
+    this.copied = JSON.stringify([manifest.metadata, this.jsonPatches.length]);
+    return manifest;
+  }
+
   public toJson(): Manifest {
     return within(this.node.path, () => {
       const resolution = new Resolution(this);
@@ -31,7 +39,12 @@ export class CrdObject extends ApiObject {
       const resolved = resolution.hasCustomResolvers ? resolution.all(plain) : plain;
       const manifest = this.jsonPatches.length > 0 ? applyPatches(resolved, this.jsonPatches) : resolved;
       resolution.decorate(manifest.metadata);
-      return copyJson(manifest, !process.env.CDK8S_DISABLE_SORT);
+      const output = copyJson(manifest, !process.env.CDK8S_DISABLE_SORT);
+      if (this.copied && this.copied !== JSON.stringify([output.metadata, this.jsonPatches.length])) {
+        console.warn(`Warning: ${this.node.path}: it was marked or patched after writeHelmChart or writeTerraform, whose files lack the change; call them last`);
+        this.copied = undefined;
+      }
+      return output;
     });
   }
 }

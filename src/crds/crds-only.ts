@@ -1,12 +1,14 @@
+import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { fitClientSideApply } from './client-side';
 import { CrdObject } from './crd-object';
 import { ArgoCrdKind, crdNameOf } from './definitions';
-import { chartFiles, manifestModule, releaseModule } from './forms';
+import { chartFiles, DEFINITION_FILES, manifestModule, releaseModule } from './forms';
 import { ArgoCrdSource } from './source';
 import { namespaceProblem, releaseNameProblem } from '../core/names';
 import { pathOf, readConstructProps, requireChart } from '../core/resource';
 import { readTexts } from '../helm/chart';
+import { RELEASE_NAME } from '../ownership/marks';
 import { within } from '../util/errors';
 import { writeFiles } from '../util/files';
 import { flag, listOf, oneOf, opaque, required, struct, text } from '../util/shape';
@@ -89,7 +91,10 @@ export class ArgoCrdsOnly extends Construct {
       const all = source._definitions();
       const missing = kinds?.find((kind) => !all.some((definition) => definition.kind === kind));
       if (missing) throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);
-      return all.filter(({ kind }) => kinds?.includes(kind) ?? true).map((definition) => (mustFit ? fitClientSideApply(definition) : definition));
+      const chosen = all.filter(({ kind }) => kinds?.includes(kind) ?? true);
+      const twin = Chart.of(scope).apiObjects.find(({ name }) => chosen.some(({ kind }) => crdNameOf(kind) === name));
+      if (twin) throw new Error(`${twin.node.path} defines ${twin.name} in this Chart already; keep one, or narrow kinds`);
+      return chosen.map((definition) => (mustFit ? fitClientSideApply(definition) : definition));
     });
     super(scope, id);
     this.objects = definitions.map((definition) => new CrdObject(this, definition));
@@ -99,7 +104,7 @@ export class ArgoCrdsOnly extends Construct {
   /** Writes a Helm chart that holds only these CRDs, as they stand now. */
   public writeHelmChart(dir: string): void {
     readTexts(this.node.path, { dir });
-    writeFiles(dir, chartFiles(this.objects, this.version));
+    writeFiles(dir, chartFiles(this.objects, this.version), DEFINITION_FILES);
   }
 
   /** Writes a Terraform module for these CRDs, as they stand now. It has no provider configuration and no required variable. */
@@ -109,6 +114,11 @@ export class ArgoCrdsOnly extends Construct {
     const problem = releaseNameProblem(releaseName) ?? namespaceProblem(releaseNamespace, 'releaseNamespace');
     if (problem) throw new Error(`${this.node.path}: ${problem}; correct it`);
     const isManifest = resource === ArgoCrdTerraformResource.KUBERNETES_MANIFEST;
-    writeFiles(dir, isManifest ? manifestModule(this.objects) : releaseModule(this.objects, this.version, releaseName, releaseNamespace));
+    const marks = this.objects[0].toJson().metadata.annotations ?? {};
+    if (!isManifest && marks[RELEASE_NAME] === releaseName && releaseName !== 'argocd-crds') {
+      console.warn(`Warning: ${this.node.path}: the CRDs are marked for the release ${releaseName}. If that is Argo CD's own, this module would replace it with the CRDs alone; give releaseName another name`);
+    }
+    const files = isManifest ? manifestModule(this.objects) : releaseModule(this.objects, this.version, releaseName, releaseNamespace);
+    writeFiles(dir, files, DEFINITION_FILES.flatMap((file) => [file, `chart/${file}`]));
   }
 }

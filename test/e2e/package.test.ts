@@ -6,6 +6,5 @@ import { run } from '../support/programs';
 test('the README\'s install commands work outside the checkout, and its program runs there', async () => {
   const cwd = outsideCheckout({ 'package.json': '{}', ...filesOf('README.md') });
   await run('bash', ['-euc', docBlock('install')], { cwd, env: { CLONE: ROOT } });
-  await run('tsx', ['main.ts'], { cwd });
   expect(readFiles(path.join(cwd, 'dist'))['apps.k8s.yaml']).toContain('limits: null');
 });

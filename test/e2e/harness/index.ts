@@ -1,5 +1,7 @@
 export * from './argo';
 export * from './cluster';
+export * from './crds';
+export * from './file-server';
 export * from './helm';
 export * from './processes';
 export * from './repositories';

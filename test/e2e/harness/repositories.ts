@@ -2,7 +2,7 @@ import * as fs from 'fs';
 import * as path from 'path';
 import { pathToFileURL } from 'url';
 import { parse } from 'yaml';
-import { answers, freePort, Processes } from './processes';
+import { FileServer } from './file-server';
 import { HELMS, toolEnv } from './tools';
 import { Files, FIXTURES, readFiles, scratch, writeFiles } from '../../support/files';
 import { run } from '../../support/programs';
@@ -17,27 +17,6 @@ export function echoChart(name = 'echo', more: Files = {}, version = '1.0.0'): F
 
 export function under(folder: string, files: Files): Files {
   return Object.fromEntries(Object.entries(files).map(([name, content]) => [path.join(folder, name), content]));
-}
-
-/** Serves a folder on loopback for one test file. It is a process of its own, since our library waits for downloads without yielding. */
-export class FileServer {
-  public url = '';
-  private readonly processes = new Processes(scratch());
-
-  constructor(public readonly folder = scratch()) {
-    beforeAll(async () => {
-      const port = await freePort();
-      this.url = `http://127.0.0.1:${port}`;
-      this.processes.start('files', process.execPath, [path.join(FIXTURES, 'file-server.js'), folder, `${port}`]);
-      await this.processes.ready('files', () => answers(this.url));
-    });
-    afterAll(() => this.processes.stop());
-  }
-
-  /** The paths that were asked for. */
-  public requests() {
-    return this.processes.log('files').split('\n');
-  }
 }
 
 export class HelmRepository extends FileServer {

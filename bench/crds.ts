@@ -1,0 +1,15 @@
+import * as fs from 'fs';
+import * as path from 'path';
+import { measure, program, target, WORK } from './measure';
+import { downloadCrds, UPSTREAM } from '../src/crds/download';
+import { loadRelease } from '../src/crds/release-cache';
+
+export function crds(): void {
+  const [release, mirror] = ['v3.5.1', process.env.ARGOCD_CRD_MIRROR ?? UPSTREAM];
+  fs.writeFileSync(path.join(WORK, 'crds.yaml'), downloadCrds(release, mirror, 60).join('---\n'));
+  loadRelease({ release, mirror, cacheDir: path.join(WORK, 'argocd-crds'), timeoutSeconds: 60 });
+
+  const costs = measure('The CRDs of Argo CD 3.5.1', { 'cdk8s Include': program('crds', 'include'), 'ArgoCrdsOnly': program('crds', 'ours') });
+  target('CPU from a warm cache, against Include', costs.ArgoCrdsOnly.cpu / costs['cdk8s Include'].cpu, 0.5);
+  target('megabytes', costs.ArgoCrdsOnly.memory, 200);
+}
