@@ -3,6 +3,11 @@ export { ArgoHelmApplication, ArgoHelmApplicationProps } from './application/hel
 export { ArgoHelmOptions, ArgoHelmSourceProps, HelmFileParameter } from './application/helm-options';
 export { ArgoHydrateTo, ArgoSourceHydrator, ArgoSyncSource } from './application/hydrator';
 export { ArgoProject } from './application/project';
+export {
+  ArgoClusterResource, ArgoDestinationServiceAccount, ArgoGitIntegrity, ArgoGitIntegrityPolicy, ArgoGpgPolicy, ArgoGroupKind, ArgoIntegrityRepository,
+  ArgoOrphanedResource, ArgoOrphanedResources, ArgoProjectProps, ArgoProjectRole, ArgoRoleToken, ArgoSignatureKey, ArgoSourceIntegrity, ArgoSyncWindow,
+  ArgoSyncWindowKind,
+} from './application/project-options';
 export { ArgoSource } from './application/source';
 export {
   ArgoDirectorySourceProps, ArgoGitSourceProps, ArgoJsonnet, ArgoJsonnetVariable, ArgoKustomizePatch, ArgoKustomizeReplica,
@@ -14,6 +19,8 @@ export {
 export {
   ArgoAutomatedSync, ArgoBackoff, ArgoNamespaceMetadata, ArgoPropagationPolicy, ArgoProtection, ArgoRetry, ArgoSyncPolicy,
 } from './application/sync-policy';
+export { ArgoAppOfApps, ArgoAppOfAppsProps } from './composition/app-of-apps';
+export { ArgoCdk8sApplication, ArgoCdk8sApplicationProps, ArgoRepository } from './composition/cdk8s-application';
 export { ArgoCheck, ArgoChecks } from './core/check';
 export { ArgoInstance, ArgoInstanceProps, ArgoTrackingMethod } from './core/instance';
 export { ArgoResource } from './core/resource';
@@ -26,3 +33,4 @@ export { HelmValueFile } from './helm/value-file';
 export { HelmValues, HelmValuesFormat } from './helm/values';
 export { HelmBootstrap, HelmBootstrapTerraformOptions } from './ownership/bootstrap';
 export { HelmOwned, HelmOwnedApplicationOptions, HelmOwnedProps } from './ownership/helm-owned';
+export { ArgoSettings } from './settings/settings';

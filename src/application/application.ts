@@ -1,8 +1,9 @@
 import { ApiObjectMetadata } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { SYNC_WAVE } from './annotations';
+import { checkCascades } from './cascade-checks';
 import { checkDependencies } from './dependency-checks';
-import { checkDuplicateNames } from './duplicate-checks';
+import { checkDuplicates } from './duplicate-checks';
 import { ArgoSourceHydrator, HYDRATOR } from './hydrator';
 import { renderSpec, SpecInput } from './render-spec';
 import { ArgoSource, SOURCES } from './source';
@@ -94,7 +95,7 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
     if (Boolean(given.sources?.length) === Boolean(given.sourceHydrator)) throw new Error(`${pathOf(scope, id)}: give either sources or sourceHydrator`);
     super(scope, id, 'Application', given.metadata);
     this._props = given;
-    Tree.of(this).add(this, checkDuplicateNames);
+    Tree.of(this).add(this, checkDuplicates, checkCascades);
     if (given.dependsOn) this.addDependsOn(...given.dependsOn);
   }
 
@@ -141,14 +142,19 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
    * What the spec is made from.
    * @internal
    */
-  protected _input(_context: RenderContext): SpecInput {
+  protected _input(): SpecInput {
     return this._props;
   }
 
   /** @internal */
+  protected _defaultWave(): number | undefined {
+    return computedWave(this);
+  }
+
+  /** @internal */
   protected _render(context: RenderContext): Rendered {
-    const rendered = renderSpec(this._input(context), { instance: context.instance, resolution: context.resolution, at: ['spec'] });
-    const wave = context.resolution.one(this._props.syncWave, []) ?? computedWave(this);
+    const rendered = renderSpec(this._input(), { instance: context.instance, resolution: context.resolution, at: ['spec'] });
+    const wave = context.resolution.one(this._props.syncWave, []) ?? this._defaultWave();
     if (wave !== undefined) rendered.annotations![SYNC_WAVE] = String(wave);
     return rendered;
   }

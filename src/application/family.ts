@@ -45,9 +45,9 @@ export function ancestorsOf(construct: IConstruct): ArgoApplication[] {
   return [...ancestors];
 }
 
-/** What is applied together with this construct: its parent's Chart or, with no parent, its own. */
-export function batchOf(construct: IConstruct): Chart {
-  return claimedChartOf(construct) ?? Chart.of(construct);
+/** What applies this construct together with others: its parent or, with none, its Chart. */
+export function batchOf(construct: IConstruct): IConstruct {
+  return parentOf(construct) ?? Chart.of(construct);
 }
 
 /** How a construct gets to its cluster: the top of its tree, and each other cluster that it is handed on to, the last first. */

@@ -1,8 +1,9 @@
 import { IConstruct } from 'constructs';
 import { SYNC_WAVE } from './annotations';
 import type { ArgoApplication } from './application';
-import { ancestorsOf, claimedChartOf } from './family';
+import { ancestorsOf, parentOf } from './family';
 import { Manifest } from '../core/manifest';
+import type { ArgoResource } from '../core/resource';
 import { Tree } from '../core/tree';
 
 export interface Ordering {
@@ -41,7 +42,9 @@ export function sortByDependencies(start: Iterable<ArgoApplication>, isDone: (ap
 const knownWaves = (): Map<ArgoApplication, number> => new Map();
 
 /** The wave as the props and annotations give it, before any patch. */
-export function plannedWave(application: ArgoApplication): number {
+export function plannedWave(resource: ArgoResource): number {
+  if (resource._kind !== 'Application') return writtenWave({ metadata: resource.metadata.toJson() });
+  const application = resource as ArgoApplication;
   const waves = Tree.of(application).memo(knownWaves);
   if (!waves.has(application)) {
     for (const next of sortByDependencies([application], (other) => waves.has(other)).order) {
@@ -59,11 +62,11 @@ export function computedWave(application: ArgoApplication): number | undefined {
 }
 
 /** The wave for something that these Applications need, if one parent deploys it together with them or with their parents. */
-export function waveBefore(needed: IConstruct, users: Iterable<ArgoApplication>): number | undefined {
-  const chart = claimedChartOf(needed);
+export function waveBefore(needed: IConstruct, users: Iterable<ArgoResource>): number | undefined {
+  const parent = parentOf(needed);
   let earliest = Infinity;
-  for (const user of chart ? users : []) {
-    const sibling = [user, ...ancestorsOf(user)].find((application) => claimedChartOf(application) === chart);
+  for (const user of parent ? users : []) {
+    const sibling = [user, ...ancestorsOf(user)].find((resource) => resource !== parent && parentOf(resource) === parent);
     if (sibling) earliest = Math.min(earliest, plannedWave(sibling));
   }
   return earliest <= 0 ? earliest - 1 : undefined;

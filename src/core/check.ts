@@ -39,6 +39,22 @@ export enum ArgoCheck {
   DEPENDENCY = 'dependency',
   /** A reminder that `dependsOn` needs the health check of `ArgoSettings`. */
   ORDERING_SETTINGS = 'ordering-settings',
+  /** One Helm release twice on one destination. */
+  DUPLICATE_RELEASE = 'duplicate-release',
+  /** What a project forbids, or a project that does not do what it seems to. */
+  PROJECT = 'project',
+  /** A deletion that would take Argo CD itself with it. */
+  CASCADE = 'cascade',
+  /** An Application among the objects that it deploys. */
+  SELF_MANAGEMENT = 'self-management',
+  /** A Chart that two Applications deploy to one cluster. */
+  CHART_CLAIMED_TWICE = 'chart-claimed-twice',
+  /** Synth output in which Argo CD cannot find each Chart's objects. */
+  OUTPUT_LAYOUT = 'output-layout',
+  /** Files of an earlier synth that would be deployed too. */
+  STALE_OUTPUT = 'stale-output',
+  /** More output than Argo CD reads for one source. */
+  OUTPUT_SIZE = 'output-size',
   /** Two Helm releases that claim one object, or an ownership policy that cannot do its job. */
   HELM_OWNERSHIP = 'helm-ownership',
   /** An Application that is marked as Helm's, which does not mark what it deploys. */

@@ -63,6 +63,11 @@ export abstract class ArgoResource extends Construct {
   }
 
   /** @internal */
+  public get _kind(): string {
+    return this.apiObject.kind;
+  }
+
+  /** @internal */
   protected abstract _render(context: RenderContext): Rendered;
 
   /** @internal */

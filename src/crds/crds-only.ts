@@ -92,7 +92,9 @@ export class ArgoCrdsOnly extends Construct {
       const missing = kinds?.find((kind) => !all.some((definition) => definition.kind === kind));
       if (missing) throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);
       const chosen = all.filter(({ kind }) => kinds?.includes(kind) ?? true);
-      const twin = Chart.of(scope).apiObjects.find(({ name }) => chosen.some(({ kind }) => crdNameOf(kind) === name));
+      const chart = Chart.of(scope);
+      const twin = chart.node.findAll().filter((each) => each instanceof CrdObject)
+        .find((each) => each.chart === chart && chosen.some(({ kind }) => kind === each.definition.kind));
       if (twin) throw new Error(`${twin.node.path} defines ${twin.name} in this Chart already; keep one, or narrow kinds`);
       return chosen.map((definition) => (mustFit ? fitClientSideApply(definition) : definition));
     });

@@ -10,12 +10,15 @@ export interface Shape {
   readonly of?: Shape;
   readonly fields?: Readonly<Record<string, Shape>>;
   readonly requiredProps?: readonly string[];
+  readonly withFallback?: readonly string[];
   /** Props that people look for in a struct, each with where it really goes. */
   readonly elsewhere?: Readonly<Record<string, string>>;
   readonly enum?: { readonly name: string; readonly members: Readonly<Record<string, string>> };
   /** Argo CD's name for the field, where it is not the prop's. */
   readonly key?: string;
   readonly required?: boolean;
+  /** What is written when the prop is absent, for a field that Argo CD requires. */
+  readonly fallback?: string;
   /** False, 0, '' and empty differ from absent here, so they are written. */
   readonly keepZero?: boolean;
 }
@@ -33,9 +36,12 @@ export const integerOrText = scalar('a whole number or a string', (value) => typ
 
 export const listOf = (of: Shape): Shape => ({ type: 'list', expected: 'a list', of });
 export const mapOf = (of: Shape): Shape => ({ type: 'map', expected: 'a map', of });
-export const struct = <T>(fields: Fields<T>, elsewhere?: Shape['elsewhere']): Shape => (
-  { type: 'struct', expected: 'a map', fields, elsewhere, requiredProps: Object.keys(fields).filter((prop) => fields[prop as keyof T].required) }
-);
+export function struct<T>(given: Fields<T>, elsewhere?: Shape['elsewhere']): Shape {
+  const fields = given as Record<string, Shape>;
+  const requiredProps = Object.keys(fields).filter((prop) => fields[prop].required);
+  const withFallback = Object.keys(fields).filter((prop) => fields[prop].fallback !== undefined);
+  return { type: 'struct', expected: 'a map', fields, elsewhere, requiredProps, withFallback };
+}
 export const texts = listOf(text);
 export const textMap = mapOf(text);
 
@@ -50,6 +56,7 @@ export function oneOf(name: string, members: Readonly<Record<string, string>>): 
 
 export const required = (shape: Shape): Shape => ({ ...shape, required: true });
 export const keepZero = (shape: Shape): Shape => ({ ...shape, keepZero: true });
+export const orElse = (fallback: string, shape: Shape): Shape => ({ ...shape, fallback, keepZero: true });
 export const expecting = (expected: string, shape: Shape): Shape => ({ ...shape, expected });
 export const named = (key: string, shape: Shape): Shape => ({ ...shape, key });
 
@@ -72,5 +79,6 @@ export function toSpec<T>(value: unknown, shape: Shape): T {
     const written = toSpec(given, field);
     if (!isZero(written, field)) spec[field.key ?? prop] = written;
   }
+  for (const prop of shape.withFallback!) spec[shape.fields![prop].key ?? prop] ??= shape.fields![prop].fallback;
   return spec as T;
 }

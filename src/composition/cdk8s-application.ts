@@ -1,0 +1,61 @@
+import { App, Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { checkClaims } from './claim-checks';
+import { checkOutput } from './output-checks';
+import { chartsOf, directoryOf } from './output-files';
+import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, ArgoApplication, ArgoApplicationOptions } from '../application/application';
+import { claim } from '../application/family';
+import { SpecInput } from '../application/render-spec';
+import { ArgoSource } from '../application/source';
+import { checked, pathOf, readConstructProps } from '../core/resource';
+import { Tree } from '../core/tree';
+import { opaque, required, struct, text } from '../util/shape';
+
+/** Where the output of `cdk8s synth` is committed. */
+export interface ArgoRepository {
+  /** The git repository. */
+  readonly url: string;
+
+  /** The output folder, from the repository's root, such as `dist`. */
+  readonly path: string;
+
+  /**
+   * A branch, tag or commit.
+   *
+   * @default "HEAD"
+   */
+  readonly revision?: string;
+}
+
+/** Props for `ArgoCdk8sApplication`. */
+export interface ArgoCdk8sApplicationProps extends ArgoApplicationOptions {
+  /** The Chart to deploy, with the Charts nested in it that no other Application claims. */
+  readonly manifests: Chart;
+
+  /** Where the synth output is committed. */
+  readonly repository: ArgoRepository;
+}
+
+export const CDK8S_CHART = required(opaque('a cdk8s Chart', Chart.isChart));
+export const REPOSITORY = required(struct<ArgoRepository>({ url: required(text), path: required(text), revision: text }));
+
+const PROPS = struct<ArgoCdk8sApplicationProps>({ ...APPLICATION_OPTIONS, manifests: CDK8S_CHART, repository: REPOSITORY }, APPLICATION_ELSEWHERE);
+
+/** An Application that deploys a cdk8s Chart of the same app, from the committed synth output. */
+export class ArgoCdk8sApplication extends ArgoApplication {
+  private readonly repository: ArgoRepository;
+
+  constructor(scope: Construct, id: string, props: ArgoCdk8sApplicationProps) {
+    const { manifests, repository, ...options } = readConstructProps(scope, id, props, PROPS);
+    if (manifests.node.root !== scope.node.root) throw new Error(`${pathOf(scope, id)}: the Chart ${manifests.node.path} is of another App; make both in one`);
+    super(scope, id, checked({ ...options, sources: [ArgoSource.directory({ ...repository, include: '*' })] }));
+    this.repository = repository;
+    claim(manifests, this);
+    Tree.of(this).add(this, checkClaims, checkOutput);
+  }
+
+  /** @internal */
+  protected _input(): SpecInput {
+    return { ...this._props, sources: [ArgoSource.directory({ ...this.repository, ...directoryOf(App.of(this), chartsOf(this)) })] };
+  }
+}
