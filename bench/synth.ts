@@ -45,3 +45,13 @@ export function marking(): void {
   const { unmarked, marked } = measure('1000 ConfigMaps', { unmarked: program('marking', 'unmarked'), marked: program('marking', 'marked') });
   target('CPU with HelmOwned, against without', marked.cpu / unmarked.cpu, 1.2);
 }
+
+export function trees(): void {
+  const waves = measure('1000 Applications', { 'no edges': program('applications', 'auto', 1000), 'waves of ten': program('applications', 'auto', 1000, 1, 10) });
+  target('CPU in dependent waves of ten, against no edges', waves['waves of ten'].cpu / waves['no edges'].cpu, 1.3);
+  const charts = measure('600 Applications in 100 Charts, each Chart with a parent', {
+    'plain cdk8s': program('applications', 'plain', 600, 100),
+    'ArgoAppOfApps': program('applications', 'auto', 600, 100),
+  });
+  target('CPU of 100 Charts, against plain cdk8s', charts.ArgoAppOfApps.cpu / charts['plain cdk8s'].cpu, 1.3);
+}

@@ -3,7 +3,6 @@ import * as path from 'path';
 import { ApiObject, App, Chart, Lazy, Yaml, YamlOutputType } from 'cdk8s';
 import { chartsOf, fileNameOf, isFolderPerChart, labelOf, objectsOf, outputNames } from './output-files';
 import { ArgoApplication } from '../application/application';
-import { ArgoApiObject } from '../core/api-object';
 import { ArgoCheck } from '../core/check';
 import { paths, Report } from '../core/report';
 import { ArgoResource } from '../core/resource';
@@ -63,7 +62,7 @@ function staleFiles(chart: Chart, app: App, entries: readonly string[]): string[
 
 /** Writing everything twice would double the cost of a synth, so that is done only where a guess comes near the cap. */
 function checkSize(objects: readonly ApiObject[], report: Report): void {
-  const ours = (object: ApiObject): object | undefined => (object instanceof ArgoApiObject ? (object.node.scope as ArgoResource)._manifest ?? {} : undefined);
+  const ours = ({ node: { scope } }: ApiObject): object | undefined => (scope instanceof ArgoResource ? scope._manifest ?? {} : undefined);
   const guess = objects.reduce((sum, object) => sum + guessBytes(ours(object) ?? (object as unknown as { props: object }).props, 0), 0);
   if (guess < MAX_DIRECTORY_BYTES / 2) return;
   const size = objects.reduce((sum, object) => sum + Buffer.byteLength(Yaml.stringify(ours(object) ?? object.toJson())) + '---\n'.length, 0);

@@ -1,8 +1,8 @@
-import { Chart } from 'cdk8s';
+import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { fitClientSideApply } from './client-side';
 import { CrdObject } from './crd-object';
-import { ArgoCrdKind, crdNameOf } from './definitions';
+import { ArgoCrdKind, CRD_TYPE, crdNameOf } from './definitions';
 import { chartFiles, DEFINITION_FILES, manifestModule, releaseModule } from './forms';
 import { ArgoCrdSource } from './source';
 import { namespaceProblem, releaseNameProblem } from '../core/names';
@@ -93,8 +93,8 @@ export class ArgoCrdsOnly extends Construct {
       if (missing) throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);
       const chosen = all.filter(({ kind }) => kinds?.includes(kind) ?? true);
       const chart = Chart.of(scope);
-      const twin = chart.node.findAll().filter((each) => each instanceof CrdObject)
-        .find((each) => each.chart === chart && chosen.some(({ kind }) => kind === each.definition.kind));
+      const twin = chart.node.findAll().filter(ApiObject.isApiObject)
+        .find((each) => each.chart === chart && each.kind === CRD_TYPE.kind && chosen.some(({ kind }) => crdNameOf(kind) === each.name));
       if (twin) throw new Error(`${twin.node.path} defines ${twin.name} in this Chart already; keep one, or narrow kinds`);
       return chosen.map((definition) => (mustFit ? fitClientSideApply(definition) : definition));
     });

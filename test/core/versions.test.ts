@@ -1,6 +1,6 @@
 import { ArgoInstance, ArgoProtection } from '../../src';
 import { helmApp, newChart, synth } from '../support/constructs';
-import { everyApplication } from '../support/everything';
+import { everyApplication, everyProject } from '../support/everything';
 import { fixture } from '../support/files';
 
 const RELEASES = ['2.6', '2.7', '2.8', '2.9', '2.10', '2.11', '2.12', '2.13', '2.14', '3.0', '3.1', '3.2', '3.3', '3.4', '3.5'];
@@ -8,6 +8,7 @@ const minor = (tag: string) => RELEASES.indexOf(tag.slice(1).replace(/\.\d+$/, '
 
 describe.each([
   { kind: 'Application', make: everyApplication },
+  { kind: 'AppProject', make: everyProject },
 ])('$kind', ({ kind, make }) => {
   const since = Object.entries<any>(fixture('field-versions.json')[kind]).map(([field, given]) => ({ field, release: minor(given.since) }));
 

@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import { Cluster, upstreamCrds } from './harness';
 import { newChart } from '../support/constructs';
-import { everyApplication, fieldsOf } from '../support/everything';
+import { everyApplication, everyProject, fieldsOf } from '../support/everything';
 
 // No Argo CD runs on this cluster, so the repositories of these objects are never fetched.
 const cluster = new Cluster();
@@ -14,6 +14,7 @@ function schemaFields(schema: any, at: string): string[] {
 
 describe.each([
   { kind: 'Application', make: everyApplication, atLeast: 250 },
+  { kind: 'AppProject', make: everyProject, atLeast: 60 },
 ])('$kind', ({ kind, make, atLeast }) => {
   const chart = newChart('3.5');
   make(chart);

@@ -2,10 +2,10 @@ import { Construct } from 'constructs';
 import { CHART, GIT } from './constructs';
 import {
   ArgoApplication, ArgoApplicationSpecOptions, ArgoDeletionPolicy, ArgoProject, ArgoPropagationPolicy, ArgoSource, ArgoSourceHydrator, ArgoSourceOptions,
-  HelmChart, HelmParameter, HelmValueFile, HelmValuesFormat,
+  ArgoSyncWindowKind, HelmChart, HelmParameter, HelmValueFile, HelmValuesFormat,
 } from '../../src';
 
-/** Props that between them set every field of an Application's spec. */
+/** Props that between them set every field of a spec. */
 
 const OPTIONS: ArgoApplicationSpecOptions = {
   project: ArgoProject.fromName('team'),
@@ -92,6 +92,29 @@ export const EVERY_SPEC = [
 
 export function everyApplication(scope: Construct) {
   return EVERY_SPEC.map((props, i) => new ArgoApplication(scope, `app-${i}`, props));
+}
+
+export function everyProject(scope: Construct) {
+  const named = [{ group: 'a', kind: 'B', name: 'c' }];
+  const kinds = [{ kind: 'B' }];
+  const selectors = { applications: ['a'], namespaces: ['b'], clusters: ['c'], andOperator: true };
+  new ArgoProject(scope, 'team', {
+    description: 'a',
+    sourceRepos: ['*'],
+    destinations: [{ server: '*', name: '*', namespace: '*' }],
+    sourceNamespaces: ['a'],
+    clusterResourceWhitelist: named,
+    clusterResourceBlacklist: named,
+    namespaceResourceWhitelist: kinds,
+    namespaceResourceBlacklist: kinds,
+    permitOnlyProjectScopedClusters: true,
+    destinationServiceAccounts: [{ server: '*', namespace: '*', defaultServiceAccount: 'a' }],
+    roles: [{ name: 'a', description: 'b', groups: ['c'], policies: ['p, proj:team:a, logs, get, team/*, allow'], jwtTokens: [{ issuedAt: 1, expiresAt: 2, id: 'a' }] }],
+    syncWindows: [{ kind: ArgoSyncWindowKind.ALLOW, schedule: '* * * * *', duration: '1h', timeZone: 'UTC', manualSync: true, syncOverrun: true, description: 'a', ...selectors }],
+    orphanedResources: { warn: true, ignore: named },
+    signatureKeys: [{ keyId: 'A' }],
+    sourceIntegrity: { git: { policies: [{ repos: [{ url: '*' }], gpg: { mode: 'head', keys: ['A'] } }] } },
+  });
 }
 
 /** The path of every field in some data, with `[]` for a list. */
