@@ -1,7 +1,7 @@
 // An app's own repository: the workload, and the Application that deploys it from the committed dist folder.
 import { App, Chart } from 'cdk8s';
-import { ArgoCdk8sApplication } from 'cdk8s-argocd';
 import * as kplus from 'cdk8s-plus-28';
+import { ArgoCdk8sApplication } from 'cdk8s-argocd';
 
 const version = '2.4.1';
 const app = new App();

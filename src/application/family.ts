@@ -72,7 +72,7 @@ export function realmsOf(resource: ArgoResource): object[] {
   if (instance !== NO_INSTANCE) realms.push(instance);
 
   const { root, hops } = routeTo(resource);
-  const key = JSON.stringify([root.node.path, hops]);
+  const key = JSON.stringify([Chart.of(root).node.path, hops]);
   const keys = Tree.of(resource).memo(treeKeys);
   if (!keys.has(key)) keys.set(key, {});
   return [...realms, keys.get(key)!];

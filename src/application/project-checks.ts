@@ -3,6 +3,7 @@ import { ProjectSpec } from './project-options';
 import { permitsDestination, permitsNamespace, permitsRepository } from './project-rules';
 import { ProjectUser, repositoriesOf, usersOf } from './project-users';
 import { clusterOf, IN_CLUSTER } from './spec';
+import { comesAfter } from './waves';
 import { ArgoCheck } from '../core/check';
 import { checkFieldVersions, FieldVersions } from '../core/field-versions';
 import { ArgoInstance, instanceOf } from '../core/instance';
@@ -60,6 +61,9 @@ export function checkProjectUsers(tree: Tree, report: Report): void {
     const deployers: ArgoResource[] = ancestorsOf(project);
     for (const user of usersOf(project)) {
       checkUser(project, user, report.on(user.resource, project));
+      if (comesAfter(project, user.resource) && project.name !== 'default') {
+        report.on(user.resource, project).warn(ArgoCheck.PROJECT, `its project ${project.node.path} comes in a later sync wave, which would wait for it for ever; give the project an earlier one`);
+      }
       if (deployers.includes(user.resource) && project.name !== 'default') {
         report.on(user.resource, project).warn(ArgoCheck.PROJECT, `it deploys its own project ${project.node.path}, so its first sync cannot start; apply the project first, or use another`);
       }

@@ -31,17 +31,17 @@ export class ArgoSource {
 
   /** A folder of plain manifests or Jsonnet. */
   public static directory(props: ArgoDirectorySourceProps): ArgoSource {
-    return new ArgoSource(withTool('directory', props, DIRECTORY, GIT_SOURCE));
+    return new ArgoSource(directorySpec(props));
   }
 
   /** A folder that Kustomize builds. */
   public static kustomize(props: ArgoKustomizeSourceProps): ArgoSource {
-    return new ArgoSource(withTool('kustomize', props, KUSTOMIZE, GIT_SOURCE));
+    return new ArgoSource(kustomizeSpec(props));
   }
 
   /** A folder or a chart that a config management plugin renders. */
   public static plugin(props: ArgoPluginSourceProps): ArgoSource {
-    return new ArgoSource(withTool('plugin', props, keepZero(PLUGIN), struct({ ...GIT_SOURCE.fields, chart: text })));
+    return new ArgoSource(pluginSpec(props));
   }
 
   /** A Helm chart with its values. */
@@ -88,10 +88,18 @@ export class ArgoSource {
 export const SOURCE = opaque('an ArgoSource, such as ArgoSource.git(...)', (value) => value instanceof ArgoSource);
 export const SOURCES = listOf(SOURCE);
 
-function withTool(tool: 'directory' | 'kustomize' | 'plugin', props: ArgoGitSourceProps, settings: Shape, location: Shape): SourceSpec {
-  const given = readProps(`ArgoSource.${tool}`, props, struct({ ...location.fields, ...settings.fields }));
-  return { ...toSpec<SourceSpec>(given, location), ...toSpec<object>({ [tool]: given }, struct({ [tool]: settings })) };
+/** A tool's props are flat, and in a source its settings go under its name. */
+function specWith(tool: string, settings: Shape, location: Shape): (props: ArgoGitSourceProps) => SourceSpec {
+  const [flat, nested] = [struct({ ...location.fields, ...settings.fields }), struct({ [tool]: settings })];
+  return (props) => {
+    const given = readProps(`ArgoSource.${tool}`, props, flat);
+    return Object.assign(toSpec<SourceSpec>(given, location), toSpec<object>({ [tool]: given }, nested));
+  };
 }
+
+const directorySpec = specWith('directory', DIRECTORY, GIT_SOURCE);
+const kustomizeSpec = specWith('kustomize', KUSTOMIZE, GIT_SOURCE);
+const pluginSpec = specWith('plugin', keepZero(PLUGIN), struct({ ...GIT_SOURCE.fields, chart: text }));
 
 function layersOf({ valueLayers = [], values }: ArgoHelmOptions): Layer[] {
   const layers = valueLayers.map((layer, i) => ({ name: layer._name ?? `valueLayers[${i}]`, ...layer._captured }));

@@ -72,6 +72,14 @@ export function waveBefore(needed: IConstruct, users: Iterable<ArgoResource>): n
   return earliest <= 0 ? earliest - 1 : undefined;
 }
 
+/** Whether the parent that they have in common syncs `a`, or what deploys it, in a later wave than `b`. */
+export function comesAfter(a: ArgoResource, b: ArgoResource): boolean {
+  const waveOf = ({ _manifest: manifest }: ArgoResource): number => (manifest ? writtenWave(manifest) : NaN);
+  const lineOf = (resource: ArgoResource): ArgoResource[] => [resource, ...ancestorsOf(resource)].filter((each) => parentOf(each) !== each);
+  const line = lineOf(b);
+  return lineOf(a).some((mine) => line.some((theirs) => parentOf(mine) && parentOf(mine) === parentOf(theirs) && waveOf(mine) > waveOf(theirs)));
+}
+
 /** The wave that Argo CD reads from a manifest. */
 export function writtenWave({ metadata }: Pick<Manifest, 'metadata'>): number {
   const wave = metadata.annotations?.[SYNC_WAVE] ?? '';

@@ -6,7 +6,8 @@ import { ArgoResource } from '../core/resource';
 
 /** Argo CD's objects that an Application deploys, apart from itself. */
 export function childrenOf(application: ArgoApplication): ArgoResource[] {
-  return chartsOf(application).flatMap(objectsOf).map(({ node }) => node.scope).filter((scope): scope is ArgoResource => scope instanceof ArgoResource && scope !== application);
+  return chartsOf(application).flatMap(objectsOf).map(({ node }) => node.scope)
+    .filter((scope): scope is ArgoResource => scope instanceof ArgoResource && scope !== application);
 }
 
 /** Mermaid reads `#35;` as a character, and nothing in the result as markup. */

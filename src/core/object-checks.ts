@@ -8,6 +8,7 @@ import { mayBeAltered } from '../helm/lossless';
 import { readYaml } from '../helm/yaml-reader';
 import { bytes, formatPath, quote } from '../util/errors';
 import { eachString, getPath, KeyPath } from '../util/json';
+import { memoize } from '../util/memoize';
 
 /** All annotations together, and so the copy of the object that client-side apply keeps in one. */
 export const MAX_ANNOTATION_BYTES = 256 * 1024;
@@ -50,7 +51,7 @@ function checkSize(manifest: Manifest, report: Report): void {
   const fix = 'move values to a HelmValueFile';
   // Argo CD copies an Application's sources into its status: twice, and once for each entry of its history.
   const copies = manifest.kind === 'Application' ? 3 + ((manifest.spec as { revisionHistoryLimit?: number }).revisionHistoryLimit ?? 10) : 1;
-  if (mostBytes(manifest) * Math.max(copies, 7) < MAX_OBJECT_BYTES) return;
+  if (sizeBound(manifest) * Math.max(copies, 7) < MAX_OBJECT_BYTES) return;
 
   const size = Buffer.byteLength(JSON.stringify(manifest));
   if (size > MAX_OBJECT_BYTES) {
@@ -64,7 +65,9 @@ function checkSize(manifest: Manifest, report: Report): void {
   }
 }
 
-/** More than the value can take as JSON, which is much quicker to find than its true size. */
+/** More than the manifest can take as JSON, which is much quicker to find than its true size. */
+export const sizeBound = memoize<object, number>(mostBytes);
+
 function mostBytes(value: unknown): number {
   if (typeof value === 'string') return 6 * value.length + 3;
   let size = 25;

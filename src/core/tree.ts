@@ -119,9 +119,10 @@ function findAll(tree: Tree): IConstruct[] {
   return tree.root.node.findAll();
 }
 
+/** It runs once for each Chart, so it does not look into our resources, which hold one object each. */
 function countConstructs(construct: IConstruct): number {
   let count = 1;
-  for (const child of construct.node.children) count += countConstructs(child);
+  for (const child of construct.node.children) count += (child as { _kind?: string })._kind ? 1 : countConstructs(child);
   return count;
 }
 

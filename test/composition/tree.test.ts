@@ -181,6 +181,28 @@ describe('checks across the tree', () => {
     expect(warningsOf(() => synth(risky.app))).toEqual([expect.stringContaining('it prunes itself')]);
   });
 
+  test('two roots in one Chart share an Argo CD', () => {
+    const { app, apps, top } = tree();
+    const other = new Chart(app, 'other');
+    new ArgoAppOfApps(top, 'second', { children: other, repository });
+    for (const chart of [apps, other]) helmApp({}, chart);
+    expect(() => synth(app)).toThrow('[duplicate-name]');
+  });
+
+  test('a child cannot manage the Chart that its parent deploys', () => {
+    const { app, apps } = tree();
+    new ArgoAppOfApps(apps, 'team', { children: new Chart(app, 'team'), repository, selfManaged: true });
+    expect(() => synth(app)).toThrow('[chart-claimed-twice]');
+  });
+
+  test('a project that comes after its Application', () => {
+    const { app, apps } = tree();
+    const projects = new Chart(app, 'projects');
+    const user = helmApp({ project: new ArgoProject(projects, 'team', { allowWhatIsUsed: true }) }, apps);
+    new ArgoAppOfApps(apps, 'projects', { children: projects, repository, dependsOn: [user] });
+    expect(warningsOf(() => synth(app))).toEqual([expect.stringContaining('apps/web: its project projects/team comes in a later sync wave')]);
+  });
+
   test('two parents that deploy each other', () => {
     const { app, apps, top } = tree();
     new ArgoAppOfApps(apps, 'back', { children: top, repository });
