@@ -19,6 +19,7 @@ export {
 export {
   ArgoAutomatedSync, ArgoBackoff, ArgoNamespaceMetadata, ArgoPropagationPolicy, ArgoProtection, ArgoRetry, ArgoSyncPolicy,
 } from './application/sync-policy';
+export { ArgoTrigger } from './application/triggers';
 export { ArgoAppOfApps, ArgoAppOfAppsProps } from './composition/app-of-apps';
 export { ArgoCdk8sApplication, ArgoCdk8sApplicationProps, ArgoRepository } from './composition/cdk8s-application';
 export { ArgoCheck, ArgoChecks } from './core/check';
@@ -33,4 +34,4 @@ export { HelmValueFile } from './helm/value-file';
 export { HelmValues, HelmValuesFormat } from './helm/values';
 export { HelmBootstrap, HelmBootstrapTerraformOptions } from './ownership/bootstrap';
 export { HelmOwned, HelmOwnedApplicationOptions, HelmOwnedProps } from './ownership/helm-owned';
-export { ArgoSettings } from './settings/settings';
+export { ArgoSettings, ArgoSettingsOptions } from './settings/settings';

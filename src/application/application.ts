@@ -161,7 +161,7 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
 
   /** @internal */
   protected _check({ metadata, spec }: Manifest, instance: ArgoInstance, report: Report): void {
-    checkSpec(spec as ApplicationSpec, { name: metadata.name, at: ['spec'], instance, isKnown: ALL_KNOWN, report });
+    checkSpec(spec as ApplicationSpec, metadata, { name: metadata.name, at: ['spec'], instance, isKnown: ALL_KNOWN, report });
     checkTrackedName(metadata, instance, report);
   }
 }

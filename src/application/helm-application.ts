@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
 import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, ArgoApplication, ArgoApplicationOptions } from './application';
 import { ArgoHelmOptions, HELM_OPTIONS, VALUE_LAYER } from './helm-options';
-import { captureLayer, Layer, resolveLayer } from './layers';
+import { captureLayer, Layer, layersWithVersion, resolveLayer } from './layers';
 import { ArgoSource, SOURCES } from './source';
 import { checked, pathOf, readConstructProps } from '../core/resource';
 import { Tree } from '../core/tree';
@@ -67,7 +67,7 @@ export class ArgoHelmApplication extends ArgoApplication {
   /**
    * The layer that set a key of the merged values last, or nothing if they lack the key.
    *
-   * A layer goes by its file, its name, or its place: `valueLayers[0]`, `values`, `addValues #1`.
+   * A layer goes by its file, its name, or its place: `valueLayers[0]`, `values`, `addValues #1`, `appVersion`.
    *
    * @param path The keys from the top of the values.
    */
@@ -80,7 +80,7 @@ export class ArgoHelmApplication extends ArgoApplication {
 
   private resolvedLayers(): { name: string; data: JsonMap }[] {
     const { resolution } = this._context();
-    return within(this.node.path, () => this._props.sources![0]._inputs!.layers.map((layer) => (
+    return within(this.node.path, () => layersWithVersion(this._props.sources![0]._inputs!, this._props.appVersion).map((layer) => (
       { name: layer.name, data: resolveLayer(layer, resolution, ['spec', 'source', 'helm', 'valuesObject']) }
     )));
   }

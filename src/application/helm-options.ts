@@ -3,7 +3,7 @@ import { HelmChart } from '../helm/chart';
 import { HelmParameter } from '../helm/parameter';
 import { HelmValueFile } from '../helm/value-file';
 import { HelmValues, HelmValuesFormat } from '../helm/values';
-import { Fields, flag, listOf, named, oneOf, opaque, required, struct, text, texts } from '../util/shape';
+import { expecting, Fields, flag, listOf, named, oneOf, opaque, required, struct, text, texts } from '../util/shape';
 
 /** One `--set-file` argument. */
 export interface HelmFileParameter {
@@ -39,6 +39,15 @@ export interface ArgoHelmOptions {
    * @default - none
    */
   readonly values?: { [key: string]: any };
+
+  /**
+   * Values that are set to the Application's `appVersion`, above all layers, so that an image's tag cannot drift from it.
+   *
+   * Each is a list of keys, as in `[["image", "tag"]]`.
+   *
+   * @default - none
+   */
+  readonly appVersionPaths?: string[][];
 
   /**
    * Files that Argo CD reads. All layers win over them.
@@ -144,7 +153,7 @@ export interface ArgoHelmSourceProps extends ArgoHelmOptions, ArgoSourceOptions 
   readonly valuesTemplate?: string;
 }
 
-type ValueProp = 'chart' | 'valueLayers' | 'values' | 'valueFiles' | 'parameters' | 'fileParameters' | 'valuesFormat';
+type ValueProp = 'chart' | 'valueLayers' | 'values' | 'appVersionPaths' | 'valueFiles' | 'parameters' | 'fileParameters' | 'valuesFormat';
 
 const SETTINGS: Fields<Omit<ArgoHelmOptions, ValueProp>> = {
   releaseName: text,
@@ -171,6 +180,7 @@ export const HELM_OPTIONS: Fields<ArgoHelmOptions> = {
   chart: HELM_CHART,
   valueLayers: listOf(VALUE_LAYER),
   values: opaque('a map (for YAML text, put HelmValues.fromYaml(...) in valueLayers)', (value) => typeof value === 'object'),
+  appVersionPaths: listOf(expecting('a list of keys, as in [["image", "tag"]]', texts)),
   valueFiles: listOf(VALUE_FILE),
   parameters: listOf(opaque('a HelmParameter, such as HelmParameter.literal(...)', (value) => value instanceof HelmParameter)),
   fileParameters: listOf(struct<HelmFileParameter>({ name: required(text), file: required(VALUE_FILE) })),

@@ -1,8 +1,10 @@
+import type { HelmInputs } from './source';
 import { HelmSpec } from './spec';
 import { Resolution, Resolved } from '../core/resolution';
 import { RenderContext } from '../core/resource';
 import { Captured, captureValues } from '../helm/capture';
 import { findLoss } from '../helm/lossless';
+import { valuesAt } from '../helm/merge';
 import { HelmValues, HelmValuesFormat } from '../helm/values';
 import { StringWriter, writeValues } from '../helm/values-writer';
 import { formatPath, within } from '../util/errors';
@@ -20,6 +22,13 @@ export interface TemplateDialect {
 export function captureLayer(name: string, values: unknown): Layer {
   if (values instanceof HelmValues) throw new Error('values must be a plain map; a HelmValues goes in valueLayers or addValueLayer');
   return { name, ...captureValues(values, ['values']) };
+}
+
+/** A source's layers, and above them the version at each of its paths. */
+export function layersWithVersion({ layers, versionPaths }: HelmInputs, appVersion: string | undefined): readonly Layer[] {
+  if (versionPaths.length === 0) return layers;
+  if (appVersion === undefined) throw new Error('it has appVersionPaths but no version to put there; set appVersion');
+  return [...layers, ...versionPaths.map((path) => captureLayer('appVersion', valuesAt(path, appVersion)))];
 }
 
 /** Each layer is resolved before the merge, so that a `Lazy` map merges like any other. */

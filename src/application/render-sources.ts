@@ -1,4 +1,4 @@
-import { resolveLayer, TemplateDialect, valuesField } from './layers';
+import { layersWithVersion, resolveLayer, TemplateDialect, valuesField } from './layers';
 import { ArgoSource } from './source';
 import { HelmSpec, SourceSpec } from './spec';
 import { isSameRepository } from '../core/repository-url';
@@ -15,7 +15,7 @@ export interface SourcesContext extends RenderContext {
 type PlaceOf = (index: number, count: number) => KeyPath;
 
 /** The sources as Argo CD reads them, followed by the `ref` sources that their value files need. */
-export function renderSources(sources: readonly ArgoSource[], context: SourcesContext, placeOf: PlaceOf): SourceSpec[] {
+export function renderSources(sources: readonly ArgoSource[], appVersion: string | undefined, context: SourcesContext, placeOf: PlaceOf): SourceSpec[] {
   const specs = sources.map((source) => Object.assign({}, source._spec));
   const plain = (value: string | undefined): string => context.resolution.one(value, []) ?? 'HEAD';
 
@@ -42,7 +42,7 @@ export function renderSources(sources: readonly ArgoSource[], context: SourcesCo
   sources.forEach(({ _inputs: inputs }, i) => {
     if (!inputs) return;
     const at = [...placeOf(i, specs.length), 'helm', 'valuesObject'];
-    const values = mergeValues(inputs.layers.map((layer) => resolveLayer(layer, context.resolution, at)));
+    const values = mergeValues(layersWithVersion(inputs, appVersion).map((layer) => resolveLayer(layer, context.resolution, at)));
     const helm = Object.assign(specs[i].helm!, valuesField(values, inputs.format, context, context.dialect));
     specs[i].helm = Object.keys(helm).length > 0 ? helm : undefined;
   });

@@ -45,10 +45,10 @@ export function renderSpec(input: SpecInput, context: SpecContext): Rendered<App
     revisionHistoryLimit: input.revisionHistoryLimit,
   }, APPLICATION_SPEC);
 
-  if (input.sourceHydrator) spec.sourceHydrator = renderHydrator(input.sourceHydrator, context);
+  if (input.sourceHydrator) spec.sourceHydrator = renderHydrator(input.sourceHydrator, appVersion, context);
   if (input.sources?.length) {
     const isList = (count: number): boolean => count > 1 || input.alwaysListSources === true;
-    const sources = renderSources(input.sources, context, (i, count) => (isList(count) ? [...at, 'sources', i] : [...at, 'source']));
+    const sources = renderSources(input.sources, appVersion, context, (i, count) => (isList(count) ? [...at, 'sources', i] : [...at, 'source']));
     if (!context.instance._isBefore('2.14')) sources[0].name ??= appVersion;
     if (isList(sources.length)) spec.sources = sources;
     else spec.source = sources[0];
@@ -56,8 +56,8 @@ export function renderSpec(input: SpecInput, context: SpecContext): Rendered<App
   return Object.assign(metadataOf(input, appVersion, resolution, context.dialect !== undefined), { spec });
 }
 
-function renderHydrator(hydrator: ArgoSourceHydrator, context: SpecContext): HydratorSpec {
-  const sources = renderSources([hydrator.drySource], context, () => [...context.at, 'sourceHydrator', 'drySource']);
+function renderHydrator(hydrator: ArgoSourceHydrator, appVersion: string | undefined, context: SpecContext): HydratorSpec {
+  const sources = renderSources([hydrator.drySource], appVersion, context, () => [...context.at, 'sourceHydrator', 'drySource']);
   const [source] = sources;
   if (sources.length > 1 || !source.path || source.name || source.ref || source.tagPrefix) {
     throw new Error('sourceHydrator.drySource must be one folder of a git repository, with no name, ref, tagPrefix or value file from another repository');

@@ -5,15 +5,17 @@ import {
   DIRECTORY, GIT_SOURCE, KUSTOMIZE, PLUGIN, SOURCE_OPTIONS,
 } from './source-options';
 import { HelmSpec, SourceSpec } from './spec';
+import { parameterNameOf, readValuePath } from '../helm/parameter';
 import { HelmValueFile } from '../helm/value-file';
 import { HelmValuesFormat } from '../helm/values';
-import { within } from '../util/errors';
+import { formatPath, quote, within } from '../util/errors';
 import { keepZero, listOf, opaque, Shape, struct, text, toSpec } from '../util/shape';
 import { readProps } from '../util/shape-reader';
 
 /** The parts of a Helm source that depend on the Application around it. */
 export interface HelmInputs {
   readonly layers: readonly Layer[];
+  readonly versionPaths: readonly string[][];
   readonly format: HelmValuesFormat;
   readonly valueFiles: readonly HelmValueFile[];
   readonly fileParameters: readonly HelmFileParameter[];
@@ -55,14 +57,15 @@ export class ArgoSource {
    */
   public static _helm(where: string, props: ArgoHelmSourceProps): ArgoSource {
     const layers = within(where, () => layersOf(props));
-    if (props.valuesTemplate && (layers.length > 0 || props.valuesFormat === HelmValuesFormat.OBJECT)) {
-      throw new Error(`${where}: valuesTemplate is written as it is, so values, valueLayers and HelmValuesFormat.OBJECT cannot go with it; use one or the other`);
+    if (props.valuesTemplate && (layers.length > 0 || props.appVersionPaths?.length || props.valuesFormat === HelmValuesFormat.OBJECT)) {
+      throw new Error(`${where}: valuesTemplate is written as it is, so values, valueLayers, appVersionPaths and HelmValuesFormat.OBJECT cannot go with it; use one or the other`);
     }
     const helm = toSpec<HelmSpec>(props, HELM_SETTINGS);
     if (props.valuesTemplate) helm.values = props.valuesTemplate;
     if (props.parameters?.length) helm.parameters = props.parameters.map((parameter) => parameter._spec);
     return new ArgoSource(Object.assign({ helm }, props.chart._location, toSpec<object>(props, SOURCE_EXTRAS)), {
       layers,
+      versionPaths: props.appVersionPaths?.map((path) => readVersionPath(where, path, helm)) ?? [],
       format: props.valuesFormat ?? HelmValuesFormat.AUTO,
       valueFiles: props.valueFiles ?? [],
       fileParameters: props.fileParameters ?? [],
@@ -104,4 +107,12 @@ const pluginSpec = specWith('plugin', keepZero(PLUGIN), struct({ ...GIT_SOURCE.f
 function layersOf({ valueLayers = [], values }: ArgoHelmOptions): Layer[] {
   const layers = valueLayers.map((layer, i) => ({ name: layer._name ?? `valueLayers[${i}]`, ...layer._captured }));
   return values ? [...layers, captureLayer('values', values)] : layers;
+}
+
+function readVersionPath(where: string, given: string[], { parameters = [] }: HelmSpec): string[] {
+  const path = readValuePath(`${where}: appVersionPaths`, given);
+  const name = parameterNameOf(path);
+  const rival = parameters.find((parameter) => `${name}.`.startsWith(`${parameter.name}.`));
+  if (rival) throw new Error(`${where}: the parameter ${quote(rival.name)} would override the version at ${formatPath(path)}; remove it`);
+  return path;
 }

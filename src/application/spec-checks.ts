@@ -1,10 +1,11 @@
 import { CheckContext, checkSources } from './source-checks';
 import { ApplicationSpec } from './spec';
 import { checkSyncOption } from './sync-options';
+import { checkVersionNotice } from './version-checks';
 import { ArgoCheck } from '../core/check';
 import { checkFieldVersions, FieldVersions } from '../core/field-versions';
 import { ArgoInstance, ArgoTrackingMethod } from '../core/instance';
-import { ObjectMetadata } from '../core/manifest';
+import { DerivedMetadata, ObjectMetadata } from '../core/manifest';
 import { isGoDuration, namespaceProblem, objectNameProblem } from '../core/names';
 import { checkLabels } from '../core/object-checks';
 import { Report } from '../core/report';
@@ -20,12 +21,13 @@ const SPEC_FIELDS: FieldVersions = {
 };
 
 /** What one Application's spec, or a template of one, can show by itself. */
-export function checkSpec(spec: ApplicationSpec, context: CheckContext): void {
+export function checkSpec(spec: ApplicationSpec, metadata: DerivedMetadata, context: CheckContext): void {
   const { at, isKnown, report } = context;
   checkFieldVersions(spec, at, SPEC_FIELDS, context.instance, report);
   checkSources(spec, context);
   checkDestination(spec, context);
   checkSyncPolicy(spec, context);
+  checkVersionNotice(metadata, spec, context);
 
   const badProject = spec.project && isKnown(spec.project) && objectNameProblem(spec.project, 'project');
   if (badProject) report.error(ArgoCheck.METADATA, `${badProject}; correct it`, [...at, 'project']);

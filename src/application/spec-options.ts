@@ -93,7 +93,7 @@ export interface ArgoSubscription {
   readonly service: string;
 
   /**
-   * A trigger's name, such as `on-sync-failed`.
+   * A trigger's name, such as `ArgoTrigger.ON_VERSION_DEPLOYED`.
    *
    * @default - the installation's default triggers
    */

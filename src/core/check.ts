@@ -39,6 +39,8 @@ export enum ArgoCheck {
   DEPENDENCY = 'dependency',
   /** A reminder that `dependsOn` needs the health check of `ArgoSettings`. */
   ORDERING_SETTINGS = 'ordering-settings',
+  /** A subscription to version notices that cannot keep its promise. */
+  VERSION_NOTICE = 'version-notice',
   /** One Helm release twice on one destination. */
   DUPLICATE_RELEASE = 'duplicate-release',
   /** What a project forbids, or a project that does not do what it seems to. */

@@ -32,7 +32,7 @@ export class HelmParameter {
    */
   public static literal(path: string[], value: any): HelmParameter {
     const keys = readValuePath('HelmParameter.literal', path);
-    const name = keys.map((key) => key.replace(/[\\.,=[]/g, '\\$&')).join('.');
+    const name = parameterNameOf(keys);
     if (UNWRITABLE.test(name) || (typeof value === 'string' && UNWRITABLE.test(value))) {
       throw new Error(`HelmParameter.literal: ${formatPath(keys)} holds an invisible character that a parameter cannot carry; put it in values`);
     }
@@ -64,6 +64,10 @@ export class HelmParameter {
   private constructor(spec: ParameterSpec) {
     this._spec = spec;
   }
+}
+
+export function parameterNameOf(keys: readonly string[]): string {
+  return keys.map((key) => key.replace(/[\\.,=[]/g, '\\$&')).join('.');
 }
 
 export function readValuePath(where: string, path: string[]): string[] {

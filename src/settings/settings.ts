@@ -1,28 +1,54 @@
 import { APPLICATION_HEALTH } from './application-health';
+import { DEFAULT_MESSAGE, versionTemplate, versionTrigger } from './version-notice';
 import { HEALTH_KEY } from '../application/dependency-checks';
-import { ArgoInstance } from '../core/instance';
-import { opaque } from '../util/shape';
+import { ArgoInstance, NO_INSTANCE } from '../core/instance';
+import { opaque, struct, text, texts } from '../util/shape';
 import { readArgument } from '../util/shape-reader';
 
-const INSTANCE = opaque('an ArgoInstance', (value) => value instanceof ArgoInstance);
+/** Options for `ArgoSettings`. */
+export interface ArgoSettingsOptions {
+  /**
+   * The text of a version notice, as a Go template of Argo CD's notifications.
+   *
+   * @default - the Application's name and version, and "is deployed and healthy."
+   */
+  readonly versionMessage?: string;
+
+  /**
+   * The webhook services, by the NAME in `service.webhook.NAME`, that get a version notice as a JSON POST.
+   *
+   * @default ["deploys"]
+   */
+  readonly webhooks?: string[];
+}
+
+const INSTANCE = opaque('an ArgoInstance (options come second)', (value) => value instanceof ArgoInstance);
+const OPTIONS = struct<ArgoSettingsOptions>({ versionMessage: text, webhooks: texts });
 
 /**
- * What Argo CD itself must be told for `dependsOn`.
+ * What Argo CD itself must be told for `dependsOn` and for version notices.
  *
  * It is never a whole ConfigMap, since applying a partial one can wipe the other keys.
  */
 export class ArgoSettings {
-  constructor(instance?: ArgoInstance) {
-    readArgument('ArgoSettings', 'instance', instance, INSTANCE);
+  private readonly triggers: Record<string, string>;
+  private readonly templates: Record<string, string>;
+
+  constructor(instance?: ArgoInstance, options?: ArgoSettingsOptions) {
+    const { versionMessage = DEFAULT_MESSAGE, webhooks = ['deploys'] } = readArgument('ArgoSettings', 'options', options, OPTIONS) ?? {};
+    // A template that does not parse would stop every notification of the installation.
+    if (/\{\{(?![^]*\}\})/.test(versionMessage)) throw new Error('ArgoSettings: versionMessage has a {{ that is never closed; close it with }}');
+    this.triggers = versionTrigger(readArgument('ArgoSettings', 'instance', instance, INSTANCE) ?? NO_INSTANCE);
+    this.templates = versionTemplate(versionMessage, webhooks);
   }
 
   /** Values for the argo-cd Helm chart. */
   public get chartValues(): { [key: string]: any } {
-    return { configs: { cm: { [HEALTH_KEY]: APPLICATION_HEALTH } } };
+    return { configs: { cm: { [HEALTH_KEY]: APPLICATION_HEALTH } }, notifications: { triggers: { ...this.triggers }, templates: { ...this.templates } } };
   }
 
   /** Patches for `kubectl patch configmap NAME --type merge`, by NAME. */
   public get configMapPatches(): { [name: string]: any } {
-    return { 'argocd-cm': { data: { [HEALTH_KEY]: APPLICATION_HEALTH } } };
+    return { 'argocd-cm': { data: { [HEALTH_KEY]: APPLICATION_HEALTH } }, 'argocd-notifications-cm': { data: { ...this.triggers, ...this.templates } } };
   }
 }

@@ -1,0 +1,13 @@
+/** Names for a subscription's `trigger`. Apart from the first, they come from Argo CD's catalog, which must be installed. */
+export class ArgoTrigger {
+  /** `appVersion` is synced and healthy. Once for each version. `ArgoSettings` supplies it. */
+  public static readonly ON_VERSION_DEPLOYED = 'on-version-deployed';
+  /** A revision is synced and healthy. Once for each commit or chart version. */
+  public static readonly ON_DEPLOYED = 'on-deployed';
+  /** A sync has failed. */
+  public static readonly ON_SYNC_FAILED = 'on-sync-failed';
+  /** The Application has become degraded. */
+  public static readonly ON_HEALTH_DEGRADED = 'on-health-degraded';
+
+  private constructor() {}
+}
