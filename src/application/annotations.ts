@@ -2,6 +2,7 @@ import { ArgoApplicationSpecOptions, ArgoDeletionPolicy } from './spec-options';
 import { DerivedMetadata } from '../core/manifest';
 import { toLabelValue } from '../core/names';
 import { Resolution } from '../core/resolution';
+import { quote } from '../util/errors';
 import { append } from '../util/json';
 
 export const VERSION_KEY = 'app.kubernetes.io/version';
@@ -31,6 +32,7 @@ export function metadataOf(options: ArgoApplicationSpecOptions, appVersion: stri
 
   const recipients = new Map<string, string[][]>();
   for (const { trigger, service, recipients: names = [] } of options.subscriptions ?? []) {
+    if (!/^[^.\s]+$/.test(plain(service))) throw new Error(`subscriptions has the service ${quote(plain(service))}; give its short name, such as "slack" or a webhook's NAME`);
     append(recipients, SUBSCRIBE_PREFIX + (trigger ? `${plain(trigger)}.` : '') + plain(service), names.map(plain));
   }
   for (const [key, names] of recipients) annotations[key] = [...new Set(names.flat())].join(';');

@@ -4,11 +4,12 @@ import { Resolution, Resolved } from '../core/resolution';
 import { RenderContext } from '../core/resource';
 import { Captured, captureValues } from '../helm/capture';
 import { findLoss } from '../helm/lossless';
-import { valuesAt } from '../helm/merge';
+import { mergeValues, valuesAt } from '../helm/merge';
 import { HelmValues, HelmValuesFormat } from '../helm/values';
 import { StringWriter, writeValues } from '../helm/values-writer';
-import { formatPath, within } from '../util/errors';
-import { JsonMap, KeyPath } from '../util/json';
+import { describe, formatPath, within } from '../util/errors';
+import { getPath, isMap, JsonMap, KeyPath } from '../util/json';
+import { mayBeToken } from '../util/tokens';
 
 export interface Layer extends Captured { readonly name: string }
 
@@ -28,7 +29,18 @@ export function captureLayer(name: string, values: unknown): Layer {
 export function layersWithVersion({ layers, versionPaths }: HelmInputs, appVersion: string | undefined): readonly Layer[] {
   if (versionPaths.length === 0) return layers;
   if (appVersion === undefined) throw new Error('it has appVersionPaths but no version to put there; set appVersion');
-  return [...layers, ...versionPaths.map((path) => captureLayer('appVersion', valuesAt(path, appVersion)))];
+  const all = [...layers];
+  for (const path of versionPaths) {
+    const below = mergeValues(all.map(({ data }) => data));
+    path.forEach((_, i) => {
+      const [at, isLast] = [path.slice(0, i + 1), i === path.length - 1];
+      const found = getPath(below, at);
+      if (found == null || mayBeToken(found) || (isLast ? typeof found !== 'object' : isMap(found))) return;
+      throw new Error(`appVersionPaths would replace ${formatPath(['values', ...at])}, which is ${describe(found)}; a path leads through maps to one plain value`);
+    });
+    all.push(captureLayer('appVersion', valuesAt(path, appVersion)));
+  }
+  return all;
 }
 
 /** Each layer is resolved before the merge, so that a `Lazy` map merges like any other. */

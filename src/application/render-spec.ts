@@ -27,8 +27,8 @@ export interface SpecContext extends RenderContext {
 export function renderSpec(input: SpecInput, context: SpecContext): Rendered<ApplicationSpec> {
   const { at, resolution } = context;
   const appVersion = resolution.one(input.appVersion, ['metadata', 'annotations', VERSION_KEY]) ?? undefined;
-  if (appVersion !== undefined && (typeof appVersion !== 'string' || appVersion === '')) {
-    throw new DataError(['appVersion'], `is ${describe(appVersion)}, but must be a version; leave it out if there is none`);
+  if (appVersion !== undefined && (typeof appVersion !== 'string' || appVersion === '' || appVersion.trim() !== appVersion)) {
+    throw new DataError(['appVersion'], `is ${describe(appVersion)}, but must be a version, with no space or line break around it; leave it out if there is none`);
   }
   const { destination = {}, syncPolicy, info = [] } = input;
   const spec = toSpec<ApplicationSpec>({

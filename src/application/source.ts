@@ -111,6 +111,9 @@ function layersOf({ valueLayers = [], values }: ArgoHelmOptions): Layer[] {
 
 function readVersionPath(where: string, given: string[], { parameters = [] }: HelmSpec): string[] {
   const path = readValuePath(`${where}: appVersionPaths`, given);
+  if (path.some((key) => /^\d+$/.test(key)) || (path.length === 1 && path[0].includes('.'))) {
+    throw new Error(`${where}: appVersionPaths has ${JSON.stringify(path)}; write each key by itself, as in [["image", "tag"]], and no list index`);
+  }
   const name = parameterNameOf(path);
   const rival = parameters.find((parameter) => `${name}.`.startsWith(`${parameter.name}.`));
   if (rival) throw new Error(`${where}: the parameter ${quote(rival.name)} would override the version at ${formatPath(path)}; remove it`);

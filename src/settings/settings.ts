@@ -2,6 +2,7 @@ import { APPLICATION_HEALTH } from './application-health';
 import { DEFAULT_MESSAGE, versionTemplate, versionTrigger } from './version-notice';
 import { HEALTH_KEY } from '../application/dependency-checks';
 import { ArgoInstance, NO_INSTANCE } from '../core/instance';
+import { quote } from '../util/errors';
 import { opaque, struct, text, texts } from '../util/shape';
 import { readArgument } from '../util/shape-reader';
 
@@ -22,7 +23,7 @@ export interface ArgoSettingsOptions {
   readonly webhooks?: string[];
 }
 
-const INSTANCE = opaque('an ArgoInstance (options come second)', (value) => value instanceof ArgoInstance);
+const INSTANCE = opaque('an ArgoInstance (it is not a construct, and options come second)', (value) => value instanceof ArgoInstance);
 const OPTIONS = struct<ArgoSettingsOptions>({ versionMessage: text, webhooks: texts });
 
 /**
@@ -35,10 +36,15 @@ export class ArgoSettings {
   private readonly templates: Record<string, string>;
 
   constructor(instance?: ArgoInstance, options?: ArgoSettingsOptions) {
+    const argo = readArgument('ArgoSettings', 'instance', instance, INSTANCE) ?? NO_INSTANCE;
     const { versionMessage = DEFAULT_MESSAGE, webhooks = ['deploys'] } = readArgument('ArgoSettings', 'options', options, OPTIONS) ?? {};
     // A template that does not parse would stop every notification of the installation.
     if (/\{\{(?![^]*\}\})/.test(versionMessage)) throw new Error('ArgoSettings: versionMessage has a {{ that is never closed; close it with }}');
-    this.triggers = versionTrigger(readArgument('ArgoSettings', 'instance', instance, INSTANCE) ?? NO_INSTANCE);
+    const word = /\{\{ *(?!end\b|else\b|now\b)[a-z][\w.]* *\}\}/i.exec(versionMessage)?.[0];
+    if (word) throw new Error(`ArgoSettings: versionMessage has ${word}, which Go cannot parse; a field starts with a dot, as in {{.app.metadata.name}}`);
+    const odd = webhooks.find((name) => !/^[\w-]+$/.test(name));
+    if (odd !== undefined) throw new Error(`ArgoSettings: webhooks has ${quote(odd)}; give only the NAME of service.webhook.NAME`);
+    this.triggers = versionTrigger(argo);
     this.templates = versionTemplate(versionMessage, webhooks);
   }
 

@@ -15,6 +15,11 @@ test('the version is set at each path, above every layer', () => {
 
 test.each([
   [{ subscriptions }, 'has no version to announce; set appVersion [version-notice]'],
+  [{ appVersion: '1', appVersionPaths, values: { image: 'nginx:1' } }, 'would replace values.image, which is the string'],
+  [{ appVersion: '1', appVersionPaths: [['image']], values: { image: { name: 'web' } } }, 'which is a map'],
+  [{ appVersion: '1', appVersionPaths: [['containers', '0']] }, 'no list index'],
+  [{ appVersion: '1\n' }, 'no space or line break'],
+  [{ subscriptions: [{ service: 'service.slack' }] }, 'give its short name'],
   [{ appVersionPaths }, 'no version to put there'],
   [{ appVersion: '1', appVersionPaths: ['image.tag'] as any }, 'as in [["image", "tag"]]'],
   [{ appVersion: '1', appVersionPaths, parameters: [HelmParameter.raw('image.tag', 'x')] }, 'the parameter "image.tag" would override the version'],
@@ -35,5 +40,6 @@ test('the settings drop into an Application\'s values, and are the same as the p
   const { valuesObject } = manifestOf(helmApp({ values: chartValues, valuesFormat: HelmValuesFormat.OBJECT })).spec.source.helm;
   const { triggers, templates } = valuesObject.notifications;
   expect(configMapPatches).toEqual({ 'argocd-cm': { data: valuesObject.configs.cm }, 'argocd-notifications-cm': { data: { ...triggers, ...templates } } });
+  expect(() => new ArgoSettings(undefined, { versionMessage: '{{version}}' })).toThrow('Go cannot parse');
   expect(() => new ArgoSettings(undefined, { versionMessage: '{{.a}} {{.b' })).toThrow('never closed');
 });

@@ -71,7 +71,7 @@ export class Argo {
   }
 
   public async startNotifications() {
-    this.component('notifications', ['-n', 'argocd', '--argocd-repo-server', this.repoServer, '--metrics-port', `${await freePort()}`]);
+    this.component('notifications', ['--namespace=argocd', '--argocd-repo-server', this.repoServer, '--metrics-port', `${await freePort()}`]);
     await this.cluster.processes.ready('notifications', async () => expect(this.cluster.processes.log('notifications')).toContain('Controller is running'));
   }
 
