@@ -22,6 +22,25 @@ export {
 export { ArgoTrigger } from './application/triggers';
 export { ArgoAppOfApps, ArgoAppOfAppsProps } from './composition/app-of-apps';
 export { ArgoCdk8sApplication, ArgoCdk8sApplicationProps, ArgoRepository } from './composition/cdk8s-application';
+export { ArgoApplicationSet, ArgoApplicationSetProps } from './composition/set/application-set';
+export { ArgoGenerator, ArgoMatrixGeneratorProps, ArgoMergeGeneratorProps } from './composition/set/generator';
+export {
+  ArgoClusterDecisionGeneratorProps, ArgoClusterGeneratorProps, ArgoConfigMapName, ArgoGeneratorOptions, ArgoGitGeneratorProps, ArgoGitPath,
+  ArgoLabelRequirement, ArgoLabelSelector, ArgoListGeneratorProps, ArgoPluginGeneratorProps, ArgoPluginInput, ArgoPollingOptions, ArgoPullRequestFilter,
+  ArgoPullRequestGeneratorProps, ArgoRepositoryFilter, ArgoScmProviderGeneratorProps,
+} from './composition/set/generator-options';
+export {
+  ArgoAzureDevOpsPullRequests, ArgoAzureDevOpsRepositories, ArgoBasicAuth, ArgoBearerToken, ArgoBitbucketPullRequests, ArgoBitbucketRepositories,
+  ArgoBitbucketServerAccess, ArgoBitbucketServerPullRequests, ArgoBitbucketServerRepositories, ArgoCodeCommitRepositories, ArgoConfigMapKey,
+  ArgoGiteaAccess, ArgoGiteaPullRequests, ArgoGiteaRepositories, ArgoGitHubAccess, ArgoGitHubPullRequests, ArgoGitHubRepositories, ArgoGitLabAccess,
+  ArgoGitLabPullRequests, ArgoGitLabRepositories, ArgoSecretKey, ArgoTagFilter,
+} from './composition/set/providers';
+export {
+  ArgoApplicationSetOptions, ArgoApplicationSetSyncPolicy, ArgoApplicationsSync, ArgoDeletionOrder, ArgoIgnoreApplicationDifference, ArgoPreservedFields,
+  ArgoRollingSync, ArgoRolloutStep, ArgoRolloutStrategy, ArgoRolloutType,
+} from './composition/set/set-spec';
+export { ArgoApplicationTemplate, ArgoTemplateMetadata, ArgoTemplateOptions, ArgoTemplateOverride } from './composition/set/template';
+export { ArgoTemplate } from './composition/set/template-text';
 export { ArgoCheck, ArgoChecks } from './core/check';
 export { ArgoInstance, ArgoInstanceProps, ArgoTrackingMethod } from './core/instance';
 export { ArgoResource } from './core/resource';

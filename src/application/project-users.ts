@@ -24,7 +24,7 @@ function usersByProjectName(tree: Tree): Map<string, ProjectUser[]> {
     if (!manifest) return [];
     const { template, generators, templatePatch } = manifest.spec as { template?: { spec: ApplicationSpec }; generators?: object[]; templatePatch?: string };
     // What a patch or a generator's own template makes of it cannot be seen.
-    const isOverridden = templatePatch || generators?.some((generator) => Object.values(generator).some((settings) => settings.template));
+    const isOverridden = templatePatch || generators?.some((generator) => Object.values(generator).some((settings) => settings?.template));
     const isKnown = template ? isNoTemplate : ALL_KNOWN;
     return [{ resource, namespace: manifest.metadata.namespace ?? '', spec: template?.spec ?? manifest.spec as ApplicationSpec, isKnown: isOverridden ? () => false : isKnown }];
   });

@@ -48,6 +48,24 @@ export function writeSyncOptions(policy: ArgoSyncPolicy, resolution: Resolution,
   return policy.syncOptions ? [...new Set([...written, ...policy.syncOptions])] : written;
 }
 
+/** Whether this spells out what Argo CD does anyway, such as `CreateNamespace=false`. */
+export function isDefaultSyncOption(option: string): boolean {
+  return SYNC_OPTIONS.some(({ name, values }) => ['true', 'false'].some((value) => option === `${name}=${value}` && !values.map(String).includes(value)));
+}
+
+/** The props that write these options. */
+export function readSyncOptions(options: readonly string[]): ArgoSyncPolicy {
+  const policy: Record<string, unknown> = {};
+  const others = [...new Set(options)].filter((option) => {
+    const known = SYNC_OPTIONS.find(({ name }) => option.startsWith(`${name}=`));
+    const value = known?.values.find((each) => option === `${known.name}=${each}`);
+    if (value === undefined || known!.prop in policy) return !isDefaultSyncOption(option);
+    policy[known!.prop] = value;
+    return false;
+  });
+  return { ...policy, syncOptions: others };
+}
+
 /** Argo CD ignores an option that it does not know, so a slip would pass in silence. */
 export function checkSyncOption(option: string, at: KeyPath, instance: ArgoInstance, report: Report): void {
   const [, name, value] = /^([^=]*)=?([^]*)$/.exec(option)!;

@@ -258,10 +258,10 @@ export const SYNC_POLICY = struct<ArgoSyncPolicy>({
   pruneProtection: oneOf('ArgoProtection', ArgoProtection),
   deleteProtection: oneOf('ArgoProtection', ArgoProtection),
   replace: flag,
-  validate: flag,
+  validate: keepZero(flag),
   skipDryRunOnMissingResource: flag,
   failOnSharedResource: flag,
   respectIgnoreDifferences: flag,
-  clientSideApplyMigration: flag,
+  clientSideApplyMigration: keepZero(flag),
   syncOptions: texts,
 }, { prune: 'automated.prune', selfHeal: 'automated.selfHeal' });

@@ -39,6 +39,12 @@ export enum ArgoCheck {
   DEPENDENCY = 'dependency',
   /** A reminder that `dependsOn` needs the health check of `ArgoSettings`. */
   ORDERING_SETTINGS = 'ordering-settings',
+  /** A generator that Argo CD cannot run. */
+  GENERATOR = 'generator',
+  /** An ApplicationSet's template that will not do what it seems to. */
+  TEMPLATE = 'template',
+  /** An ApplicationSet whose deletion would delete workloads, where nothing says that this is meant. */
+  SET_DELETION = 'set-deletion',
   /** A subscription to version notices that cannot keep its promise. */
   VERSION_NOTICE = 'version-notice',
   /** One Helm release twice on one destination. */

@@ -15,7 +15,7 @@ export interface Finding {
 
 /** Where the checks of one construct, or of one group, put what they find. */
 export class Report {
-  constructor(private readonly findings: Finding[], private readonly constructs: readonly IConstruct[] = []) {}
+  constructor(private readonly findings: Finding[], private readonly constructs: readonly IConstruct[] = [], private readonly sole?: ArgoCheck) {}
 
   public on(...constructs: IConstruct[]): Report {
     return this.onAll(constructs);
@@ -25,14 +25,19 @@ export class Report {
     return new Report(this.findings, constructs);
   }
 
+  /** One that drops the findings of every other check. */
+  public only(check: ArgoCheck): Report {
+    return new Report(this.findings, this.constructs, check);
+  }
+
   /** For what Argo CD would reject or get wrong. */
   public error(check: ArgoCheck, message: string, at?: KeyPath): void {
-    this.findings.push({ isError: true, check, constructs: this.constructs, message, at });
+    if ((this.sole ?? check) === check) this.findings.push({ isError: true, check, constructs: this.constructs, message, at });
   }
 
   /** For what is only risky. */
   public warn(check: ArgoCheck, message: string, at?: KeyPath): void {
-    this.findings.push({ isError: false, check, constructs: this.constructs, message, at });
+    if ((this.sole ?? check) === check) this.findings.push({ isError: false, check, constructs: this.constructs, message, at });
   }
 }
 

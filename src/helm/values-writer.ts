@@ -12,8 +12,8 @@ const NEEDS_ESCAPE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const MAX_PLAIN_KEY = 250;
 
 /** Values as YAML text that Helm 3 and 4 read back exactly. Keys are sorted, so that diffs are small. */
-export function writeValues(values: JsonMap, custom?: StringWriter): string {
-  return block(values, '', '', custom) || '{}\n';
+export function writeValues(values: JsonMap | Json[], custom?: StringWriter): string {
+  return block(values, '', '', custom) || `${JSON.stringify(values)}\n`;
 }
 
 /** `first` stands before the first line, and `indent` before the others. An empty map or list gives nothing. */
