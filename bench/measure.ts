@@ -6,6 +6,7 @@ import { TOOLS } from '../test/e2e/harness/install';
 export const ROOT = path.join(__dirname, '..');
 export const WORK = path.join(ROOT, '.tmp', 'bench');
 export const BIN = path.join(TOOLS, 'current', 'bin');
+export const COMMAND = [process.execPath, path.join(ROOT, 'bin', 'cdk8s-argocd')];
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 5);
 

@@ -1,11 +1,12 @@
 import * as fs from 'fs';
 import * as os from 'os';
 import { crds } from './crds';
+import { importer } from './import';
 import { WORK } from './measure';
 import { load, marking, synth, trees } from './synth';
 import install from '../test/e2e/harness/install';
 
-const SUITES: Record<string, () => void | Promise<void>> = { synth, load, marking, crds, trees };
+const SUITES: Record<string, () => void | Promise<void>> = { synth, load, marking, crds, trees, import: importer };
 
 async function main(names: string[]): Promise<void> {
   if (!names.every((name) => name in SUITES)) throw new Error(`The suites are ${Object.keys(SUITES).join(', ')}`);

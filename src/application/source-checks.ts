@@ -1,4 +1,4 @@
-import { ApplicationSpec, HelmSpec, isHelmSource, PlacedSource, refOf, sourcesOf } from './spec';
+import { ApplicationSpec, HelmSpec, isHelmSource, namesOciArtifact, PlacedSource, refOf, sourcesOf } from './spec';
 import { ArgoCheck } from '../core/check';
 import { checkFieldVersions, FieldVersions, refuseTooNew } from '../core/field-versions';
 import { ArgoInstance } from '../core/instance';
@@ -54,7 +54,7 @@ function checkLocation({ source, at }: PlacedSource, isListed: boolean, { instan
   const tools = TOOLS.filter((tool) => source[tool] && (tool === 'plugin' || Object.keys(source[tool]).length > 0));
 
   if (!source.repoURL.trim()) refuse('repoURL', 'has no repository; give its url');
-  if (source.chart && source.path && isKnown(source.chart) && isKnown(source.path)) {
+  if (source.chart && source.path && !isOci && isKnown(source.chart) && isKnown(source.path)) {
     refuse('path', 'has both chart and path, and Argo CD ignores path; use HelmChart.fromGit for a chart in git');
   }
   if (!source.chart && !source.path && !(isListed && source.ref)) refuse('path', 'has no path; give one, or "." for the root');
@@ -65,7 +65,7 @@ function checkLocation({ source, at }: PlacedSource, isListed: boolean, { instan
   if (source.path && !source.chart && /^\/|^\.\.(\/|$)/.test(source.path)) {
     refuse('path', `has the path ${quote(source.path)}, which Argo CD refuses; write it from the repository's root, with no leading "/" or ".."`);
   }
-  if (isOci && source.chart) refuse('repoURL', 'has both oci:// and chart, which fails; use HelmChart.fromOci');
+  if (isOci && source.chart && !namesOciArtifact(source)) refuse('repoURL', 'has both oci:// and chart, which fails; use HelmChart.fromOci');
   else if (isOci) refuseTooNew(`the oci:// address of ${formatPath(at)}`, '3.1', [...at, 'repoURL'], instance, report);
   if (tools.length > 1) refuse(tools[1], `has settings for ${tools.join(' and ')}, and Argo CD takes one tool; keep one`);
 }

@@ -136,3 +136,8 @@ export function refOf(path: string): string | undefined {
 export function clusterOf({ server, name }: ArgoDestination): string {
   return name === 'in-cluster' ? IN_CLUSTER : name || (server ?? '').replace(/\/+$/, '');
 }
+
+/** Beside `oci://` Argo CD ignores `chart`, which does no harm if the address ends in the chart's name. */
+export function namesOciArtifact({ repoURL, chart }: SourceSpec): boolean {
+  return Boolean(chart) && repoURL.startsWith('oci://') && repoURL.endsWith(`/${chart}`);
+}

@@ -103,6 +103,7 @@ export function isExactVersion(version: string): boolean {
 /** The arguments by which `helm pull` finds a packaged chart. Nothing, for a chart in a folder. */
 export function pullArguments({ repoURL, chart, targetRevision = '' }: ChartLocation): string[] | undefined {
   const version = `--version=${targetRevision}`;
-  if (!chart) return OCI_SCHEME.test(repoURL) ? [version, '--', repoURL] : undefined;
+  if (OCI_SCHEME.test(repoURL)) return [version, '--', repoURL];
+  if (!chart) return undefined;
   return isOciRepository(repoURL) ? [version, '--', `oci://${repoURL}/${chart}`] : [version, `--repo=${repoURL}`, '--', chart];
 }

@@ -51,13 +51,13 @@ export function readYaml(source: string, maxExpansion: number): YamlDocument[] {
     const code = odd[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
     throw new YamlError(lineAt(odd.index), `holds the invisible character U+${code}; remove it, or write it as "\\u${code}" in double quotes`);
   }
-  return parse(text, lineAt).map((document) => {
+  return parse(text, lineAt).map((document, i, all) => {
     const converter = new Converter(text, lineAt, maxExpansion);
     return {
       data: converter.convert(document.contents, 0),
       unendedBlockLine: converter.unendedBlockLine,
       lineOf: (path) => lineAt(offsetOf(document, path)),
-      commentCount: () => countComments(text.slice(document.range[0], document.range[2]), document),
+      commentCount: () => countComments(text.slice(all[i - 1]?.range[2] ?? 0, all[i + 1] ? document.range[2] : undefined)),
     };
   });
 }
@@ -95,9 +95,9 @@ function offsetOf(document: Yaml.Document.Parsed, path: KeyPath): number {
   return offset;
 }
 
-function countComments(text: string, document: Yaml.Document.Parsed): number {
+function countComments(text: string): number {
   const { CST, Lexer } = yaml();
-  let count = document.commentBefore?.split('\n').filter(Boolean).length ?? 0;
+  let count = 0;
   if (!text.includes('#')) return count;
   let previous = '';
   for (const lexeme of new Lexer().lex(text)) {

@@ -1,6 +1,6 @@
 import { ArgoInstance, ArgoProtection } from '../../src';
 import { helmApp, newChart, synth } from '../support/constructs';
-import { everyApplication, everyProject } from '../support/everything';
+import { everyApplication, everyProject, refusedAsTooNew } from '../support/everything';
 import { fixture } from '../support/files';
 
 const RELEASES = ['2.6', '2.7', '2.8', '2.9', '2.10', '2.11', '2.12', '2.13', '2.14', '3.0', '3.1', '3.2', '3.3', '3.4', '3.5'];
@@ -15,13 +15,7 @@ describe.each([
   test.each(RELEASES)('Argo CD %s refuses the fields that it lacks, and no other', (release) => {
     const chart = newChart(release);
     make(chart);
-    let message = '';
-    try {
-      synth(chart);
-    } catch (error) {
-      message = (error as Error).message;
-    }
-    const refused = [...message.matchAll(/ (spec\S+) needs Argo CD/g)].map(([, field]) => field.replace(/\[\d+\]/g, '[]'));
+    const refused = refusedAsTooNew(chart);
     const tooNew = since.filter((given) => given.release > RELEASES.indexOf(release)).map(({ field }) => field);
     expect(tooNew.filter((field) => !refused.some((parent) => field.startsWith(parent)))).toEqual([]);
     expect(refused.filter((field) => !tooNew.includes(field))).toEqual([]);

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { CHART, GIT } from './constructs';
+import { CHART, GIT, synth, warningsOf } from './constructs';
 import {
   ArgoApplication, ArgoApplicationSpecOptions, ArgoDeletionPolicy, ArgoProject, ArgoPropagationPolicy, ArgoSource, ArgoSourceHydrator, ArgoSourceOptions,
   ArgoSyncWindowKind, HelmChart, HelmParameter, HelmValueFile, HelmValuesFormat,
@@ -121,4 +121,14 @@ export function everyProject(scope: Construct) {
 export function fieldsOf(value: unknown, at: string): string[] {
   if (Array.isArray(value)) return [at, ...value.flatMap((item) => fieldsOf(item, `${at}[]`))];
   return [at, ...Object.entries(typeof value === 'object' ? value ?? {} : {}).flatMap(([key, item]) => fieldsOf(item, `${at}.${key}`))];
+}
+
+/** The fields that a synth refuses as newer than the instance. */
+export function refusedAsTooNew(scope: Construct) {
+  try {
+    warningsOf(() => synth(scope));
+    return [];
+  } catch (error) {
+    return [...new Set([...String(error).matchAll(/ (spec\S+) needs Argo CD/g)].map(([, field]) => field.replace(/\[\d+\]/g, '[]')))];
+  }
 }

@@ -6,6 +6,7 @@ import { ArgoResource } from '../../core/resource';
 import { Tree } from '../../core/tree';
 import { DataError, messageOf } from '../../util/errors';
 import { getPath, groupBy, isMap, KeyPath } from '../../util/json';
+import { nearest } from '../../util/suggest';
 import { InputObject, isArgoKind, Log, placeOf, readInputs } from '../inputs';
 
 export interface ImportOptions { readonly out?: string; readonly force?: boolean; readonly keepGoing?: boolean }
@@ -37,7 +38,9 @@ function choose(objects: readonly InputObject[], log: Log): InputObject[] {
     const { kind, apiVersion, metadata } = input.object;
     const owners = getPath(metadata, ['ownerReferences']);
     if (!Object.keys(SHAPES).some((each) => isArgoKind(input, each))) {
+      const meant = apiVersion === 'argoproj.io/v1alpha1' && nearest(String(kind), Object.keys(SHAPES), 2);
       if (apiVersion === undefined && Object.keys(SHAPES).includes(String(kind))) log.say('error', placeOf(input), 'it has no apiVersion; write "apiVersion: argoproj.io/v1alpha1"');
+      else if (meant) log.say('error', placeOf(input, ['kind']), `Argo CD has no such kind; did you mean ${meant}?`);
       else skipped.push(input);
     } else if (apiVersion !== 'argoproj.io/v1alpha1') {
       log.say('error', placeOf(input, ['apiVersion']), 'Argo CD has only the apiVersion argoproj.io/v1alpha1; correct it');
@@ -71,7 +74,7 @@ function build(inputs: readonly InputObject[], log: Log): Program {
     try {
       const resource = program.add(input.object, (level, at, message) => log.say(level, placeOf(input, at), message));
       origins.set(resource, input);
-      if (resource._findings.some(({ isError }) => isError)) program.remove(resource);
+      if (resource._findings.some((finding) => finding.isError && Tree.of(resource).isOn(finding))) program.remove(resource);
     } catch (error) {
       refuse(input, error instanceof DataError ? error.path : undefined, messageOf(error));
     }

@@ -1,6 +1,7 @@
 /** What a manifest means to Argo CD, so that ours can be held against the one that was imported. */
-import { ApplicationSpec, APPLICATION_SPEC, sourcesOf } from '../../application/spec';
+import { isHelm } from './sources';
 import { PROJECT_SPEC } from '../../application/project-options';
+import { ApplicationSpec, APPLICATION_SPEC, namesOciArtifact, sourcesOf } from '../../application/spec';
 import { isDefaultSyncOption } from '../../application/sync-options';
 import { generatorsIn, SET_SPEC, SetSpec } from '../../composition/set/set-spec';
 import { METADATA } from '../../core/manifest';
@@ -46,6 +47,11 @@ export function dropIgnored(kind: string, given: unknown, note: (at: KeyPath, me
       if (winner) delete spec[field];
     }
     for (const { source, at: place } of sourcesOf(spec, at)) {
+      if (namesOciArtifact(source)) {
+        note([...place, 'chart'], 'chart is dropped, since Argo CD ignores it beside an oci:// address');
+        Object.assign(source, { path: source.path || '.' });
+        delete source.chart;
+      }
       if (!source.chart || !source.path || source.chart.includes('{{')) continue;
       note([...place, 'path'], 'path is dropped, since Argo CD ignores it beside chart');
       delete source.path;
@@ -58,7 +64,8 @@ export function meaningOf(kind: string, object: JsonMap, onUnknown: UnknownField
   const meaning = toSpec<JsonMap>(readSpec(object, SHAPES[kind], [], onUnknown), SHAPES[kind]);
   dropIgnored(kind, meaning.spec, () => {});
   for (const { spec } of specsIn(kind, meaning.spec)) {
-    for (const { source } of sourcesOf(spec)) {
+    // Values in an override that names no chart have no prop, and so must show as a difference.
+    for (const { source } of sourcesOf(spec).filter((each) => isHelm(each.source))) {
       delete source.helm?.values;
       delete source.helm?.valuesObject;
       if (Object.keys(source.helm ?? {}).length === 0) delete source.helm;
@@ -75,7 +82,9 @@ export function meaningOf(kind: string, object: JsonMap, onUnknown: UnknownField
 
 /** Where `ours` differs from `wanted`. A value that is absent there is to be removed. */
 export function differences(wanted: Json | undefined, ours: Json | undefined, at: KeyPath = []): { at: KeyPath; value?: Json }[] {
-  if (isMap(wanted) && isMap(ours)) return Object.keys({ ...wanted, ...ours }).flatMap((key) => differences(getKey(wanted, key), getKey(ours, key), [...at, key]));
+  if (isMap(wanted) && isMap(ours)) {
+    return Object.keys({ ...wanted, ...ours }).flatMap((key) => differences(getKey(wanted, key), getKey(ours, key), [...at, key]));
+  }
   if (Array.isArray(wanted) && Array.isArray(ours) && wanted.length === ours.length) return wanted.flatMap((item, i) => differences(item, ours[i], [...at, i]));
   return wanted === ours ? [] : [{ at, value: wanted }];
 }

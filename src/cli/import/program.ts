@@ -1,7 +1,7 @@
 import { ApiObject, App, Chart, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
 import { call, Code, evaluate, Printer, Props, tidy } from './code';
-import { asWritten, differences, dropIgnored, meaningOf, SHAPES } from './meaning';
+import { asWritten, differences, dropIgnored, meaningOf, SHAPES, specsIn } from './meaning';
 import { PropsContext, setProps, specProps, takeOptions } from './props';
 import { unlessEmpty } from './sources';
 import { ArgoApplication } from '../../application/application';
@@ -12,6 +12,7 @@ import { ArgoApplicationSet } from '../../composition/set/application-set';
 import { SetSpec } from '../../composition/set/set-spec';
 import { HELM_BUILT_IN } from '../../composition/set/template-checks';
 import { actionsOf } from '../../composition/set/template-text';
+import { ArgoCheck, ArgoChecks } from '../../core/check';
 import { ObjectMetadata } from '../../core/manifest';
 import { ArgoResource } from '../../core/resource';
 import { valuesAt } from '../../helm/merge';
@@ -22,7 +23,7 @@ import { readSpec } from '../../util/shape-reader';
 export type Say = (level: 'warning' | 'note', at: KeyPath, message: string) => void;
 
 interface Patch { readonly why: string; readonly code: Code }
-interface Statement { readonly resource: ArgoResource; readonly code: Code; readonly patches: Patch[]; variable?: string }
+interface Statement { readonly resource: ArgoResource; readonly code: Code; readonly patches: Patch[]; variable?: string; hasUnknownOption?: boolean }
 
 /** Objects that would clash, as those of dev and prod do, go in Charts of their own. */
 interface Shelf { readonly chart: Chart; readonly code: Code; readonly taken: Set<string>; readonly projects: Map<string, Statement> }
@@ -55,7 +56,9 @@ export class Program {
     dropIgnored(kind, spec, note);
 
     const shelf = this.shelfFor([`${kind}/${namespace}/${name}`, ...kind === 'Application' ? releasesOf(name, spec as unknown as ApplicationSpec) : []], note);
-    const context: PropsContext = { isTemplate: kind === 'ApplicationSet', note, project: (project) => this.projectCode(shelf, project) };
+    const isTemplate = kind === 'ApplicationSet';
+    const keepsValuesField = isTemplate && Boolean(spec.templatePatch || spec.ignoreApplicationDifferences || specsIn(kind, spec).length > 1);
+    const context: PropsContext = { isTemplate, keepsValuesField, note, project: (project) => this.projectCode(shelf, project) };
     const options = takeOptions(metadata, { wave: kind !== 'AppProject', others: kind === 'Application' });
     const props = kind === 'Application' ? specProps(spec as unknown as ApplicationSpec, ['spec'], context, 'application')
       : kind === 'ApplicationSet' ? setProps(spec as unknown as SetSpec, context) : spec;
@@ -75,6 +78,13 @@ export class Program {
       for (const { at, value } of differences(wanted, meaningOf(kind, ours, () => {}))) this.patch(statement, at, value, 'No prop writes this as the manifest had it.');
       for (const { at, value } of unknown) this.patch(statement, at, value, 'Argo CD 3.5 has no such field. Check whether it does anything.');
     }
+    // An option that is no slip of a real one does nothing, and has done nothing so far.
+    const idle = statement.resource._findings.filter(({ isError, check }) => isError && check === ArgoCheck.SYNC_OPTION);
+    if (idle.length > 0 && !idle.some(({ message }) => message.includes('did you mean'))) {
+      for (const { at = [], message } of idle) say('warning', at, message.replace(/;.*/, ''));
+      ArgoChecks.disable(statement.resource, ArgoCheck.SYNC_OPTION);
+      statement.hasUnknownOption = true;
+    }
     return statement.resource;
   }
 
@@ -85,9 +95,13 @@ export class Program {
   public print(): string {
     const printer = new Printer();
     const blocks = [...this.statements.values()].map((statement) => {
-      const variable = statement.variable ?? (statement.patches.length > 0 ? this.variableOf(statement, '') : undefined);
+      const variable = statement.variable ?? (statement.patches.length > 0 || statement.hasUnknownOption ? this.variableOf(statement) : undefined);
       const lead = variable ? `const ${variable} = ` : '';
       const patches = statement.patches.map(({ why, code }) => `// ${why}\nApiObject.of(${variable}).addJsonPatch(${printer.print(code, '', 30)});\n`);
+      if (statement.hasUnknownOption) {
+        printer.names.add('ArgoCheck').add('ArgoChecks');
+        patches.push(`// Argo CD ignores one of its sync options.\nArgoChecks.disable(${variable}, ArgoCheck.SYNC_OPTION);\n`);
+      }
       return `${lead}${printer.print(statement.code, '', lead.length)};\n${patches.join('')}`;
     });
     const ours = [...printer.names].filter((name) => /^(Argo|Helm)/.test(name)).sort();
@@ -115,15 +129,16 @@ export class Program {
   private projectCode({ projects }: Shelf, name: string): Code {
     const project = projects.get(name);
     if (!project || !this.statements.has(project.resource)) return call(ArgoProject, 'fromName', name);
-    return new Code(this.variableOf(project, 'Project'), () => project.resource);
+    return new Code(this.variableOf(project), () => project.resource);
   }
 
   /** It always ends in a capitalised word, so it is no keyword and none of our other names. */
-  private variableOf(statement: Statement, suffix: string): string {
+  private variableOf(statement: Statement): string {
     if (statement.variable) return statement.variable;
     const words = statement.resource.name.toLowerCase().match(/[a-z][a-z\d]*/g) ?? ['the'];
-    const stem = words.slice(0, 5).map((word, i) => (i > 0 ? word[0].toUpperCase() + word.slice(1) : word)).join('')
-      + (suffix || { Application: 'App', AppProject: 'Project', ApplicationSet: 'Set' }[statement.resource._kind]);
+    const start = words.slice(0, 5).map((word, i) => (i > 0 ? word[0].toUpperCase() + word.slice(1) : word)).join('');
+    const suffix = { AppProject: 'Project', ApplicationSet: 'Set' }[statement.resource._kind] ?? 'App';
+    const stem = start.endsWith(suffix) ? start : start + suffix;
     let variable = stem;
     for (let n = 2; this.variables.has(variable); n++) variable = stem + n;
     this.variables.add(variable);

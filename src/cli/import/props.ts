@@ -2,6 +2,7 @@
 import { call, Code, Props, tidy } from './code';
 import { helmProps, isHelm, plainLender, sourceCode, SourceContext, unlessEmpty } from './sources';
 import { FINALIZERS, LINK_PREFIX, SUBSCRIBE_PREFIX, SYNC_WAVE } from '../../application/annotations';
+import { ArgoSource } from '../../application/source';
 import { ApplicationSpec, IN_CLUSTER, SyncPolicySpec } from '../../application/spec';
 import { SPEC_OPTIONS } from '../../application/spec-options';
 import { readSyncOptions } from '../../application/sync-options';
@@ -76,11 +77,12 @@ export function specProps(spec: ApplicationSpec, at: KeyPath, context: PropsCont
   const [first] = sources;
   const othersAfter = (count: number): Code[] | undefined => unlessEmpty(sources.slice(count).map((each, i) => sourceCode(each, placeOf(i + count), context)));
   if (use !== 'application' || !isHelm(first) || first.name || first.ref || first.tagPrefix) return { ...head, sources: othersAfter(0), ...tail };
-  // The notes come with the second call, if it is that one which counts.
-  if (helmProps(first, placeOf(0), { ...context, note: () => {} }).valuesTemplate) return { ...head, sources: othersAfter(0), ...tail };
   const lender = plainLender(sources);
   const { chart, ...helm } = helmProps(first, placeOf(0), context, lender);
-  return { chart, ...head, ...helm, additionalSources: othersAfter(lender ? 2 : 1), ...tail };
+  const others = othersAfter(lender ? 2 : 1);
+  // Only a source takes valuesTemplate.
+  if (helm.valuesTemplate) return { ...head, sources: [call(ArgoSource, 'helm', { chart, ...helm }), ...others ?? []], ...tail };
+  return { chart, ...head, ...helm, additionalSources: others, ...tail };
 }
 
 function templateProps({ metadata: { name, ...metadata }, spec }: TemplateSpec, at: KeyPath, context: PropsContext, use: 'template' | 'override'): Props {

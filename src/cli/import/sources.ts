@@ -1,6 +1,6 @@
 /** An Application's sources as calls of our factories. */
 import { call, Code, Props, tidy } from './code';
-import { HELM_SETTINGS } from '../../application/helm-options';
+import { HELM_OPTIONS, HELM_SETTINGS } from '../../application/helm-options';
 import { ArgoSource } from '../../application/source';
 import { HelmSpec, refOf, SourceSpec } from '../../application/spec';
 import { isSameRepository } from '../../core/repository-url';
@@ -8,6 +8,7 @@ import { HelmChart, isOciRepository } from '../../helm/chart';
 import { MAX_OBJECT_BYTES } from '../../helm/limits';
 import { HelmParameter } from '../../helm/parameter';
 import { HelmValueFile } from '../../helm/value-file';
+import { HelmValuesFormat } from '../../helm/values';
 import { readValues } from '../../helm/values-reader';
 import { readYaml } from '../../helm/yaml-reader';
 import { DataError, formatPath, messageOf } from '../../util/errors';
@@ -17,6 +18,8 @@ import { readSpec } from '../../util/shape-reader';
 export interface SourceContext {
   /** Whether strings are an ApplicationSet's templates. */
   readonly isTemplate: boolean;
+  /** Whether something else in the set names the field that holds the values, so that it must stay the same one. */
+  readonly keepsValuesField: boolean;
   note(at: KeyPath, message: string): void;
 }
 
@@ -68,7 +71,8 @@ function chartCode({ repoURL, chart, path, targetRevision }: SourceSpec, at: Key
   return isOci ? call(HelmChart, 'fromOci', `${repoURL}/${chart}`, targetRevision) : call(HelmChart, 'fromRepository', repoURL, chart, targetRevision);
 }
 
-function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTemplate, note }: SourceContext): Props {
+function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTemplate, keepsValuesField, note }: SourceContext): Props {
+  const format = (value: HelmValuesFormat): unknown => (keepsValuesField ? tidy(value, HELM_OPTIONS.valuesFormat) : undefined);
   if (valuesObject) {
     if (values) note([...at, 'values'], 'values is dropped, since Argo CD ignores it beside valuesObject');
     const stripped = withoutNulls(valuesObject);
@@ -76,7 +80,7 @@ function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTempla
       note([...at, 'valuesObject'], isTemplate ? 'the nulls of valuesObject are dropped, as the ApplicationSet controller drops them'
         : 'valuesObject holds a null, which client-side apply strips; it will now always reach Helm');
     }
-    return { values: unlessEmpty(isTemplate ? stripped : valuesObject) };
+    return { values: unlessEmpty(isTemplate ? stripped : valuesObject), valuesFormat: format(HelmValuesFormat.OBJECT) };
   }
   if (!values) return {};
   if (isTemplate && values.includes('{{')) return { valuesTemplate: values };
@@ -84,7 +88,7 @@ function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTempla
     const data = readValues(values);
     const comments = values.includes('#') ? readYaml(values, MAX_OBJECT_BYTES).reduce((sum, document) => sum + document.commentCount(), 0) : 0;
     if (comments > 0) note([...at, 'values'], `${comments} comment(s) in the values are lost`);
-    return { values: unlessEmpty(data) };
+    return { values: unlessEmpty(data), valuesFormat: format(HelmValuesFormat.TEXT) };
   } catch (error) {
     if (BROKEN_VALUES.test(messageOf(error))) throw new DataError([...at, 'values'], `cannot be read by Helm, at its ${messageOf(error)}`);
     note([...at, 'values'], `${formatPath([...at, 'values'])} stays text, because of its ${messageOf(error)}`);

@@ -106,14 +106,16 @@ export class ArgoGenerator {
     return { [kind]: settings, selector: postSelector && toSpec(postSelector, LABEL_SELECTOR) };
   }
 
-  private addData(settings: GeneratorSettings, at: KeyPath, { resolution }: SpecContext): void {
+  private addData(settings: GeneratorSettings, at: KeyPath, { resolution, dialect }: SpecContext): void {
+    // A matrix runs its second generator's text as a template.
+    const writeString = at.join('/').includes('matrix/generators/1/') ? dialect?.writeString : undefined;
     const { elements = [], parameters = {} } = captureValues(this.data, [], (value, path) => resolution.one(value, [...at, ...path])).data;
     const loss = findLoss({ [this.kind === 'list' ? 'elements' : 'parameters']: [this.kind === 'list' ? elements : parameters] });
     if (loss && (this.kind !== 'list' || settings.elementsYaml)) {
       throw new Error(`${formatPath([...at, loss.path[0], ...loss.path.slice(2)])} ${loss.reason}; ${this.kind === 'list' ? 'move that element into elementsYaml' : 'change it'}`);
     }
     if (this.kind !== 'list') Object.assign(settings, { input: { parameters: new Resolved(parameters) } });
-    else if (loss) Object.assign(settings, { elements: [], elementsYaml: new Resolved(writeValues(elements as JsonMap[])) });
+    else if (loss) Object.assign(settings, { elements: [], elementsYaml: new Resolved(writeValues(elements as JsonMap[], writeString)) });
     // Older CRDs require the field.
     else Object.assign(settings, { elements: new Resolved(elements) });
   }

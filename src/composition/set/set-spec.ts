@@ -216,7 +216,9 @@ export const SET_OPTIONS: Fields<ArgoApplicationSetOptions> = {
   syncPolicy: struct<ArgoApplicationSetSyncPolicy>({ preserveResourcesOnDeletion: flag, applicationsSync: oneOf('ArgoApplicationsSync', ArgoApplicationsSync) }),
   strategy: struct<ArgoRolloutStrategy>({
     type: oneOf('ArgoRolloutType', ArgoRolloutType),
-    rollingSync: struct<ArgoRollingSync>({ steps: listOf(struct<ArgoRolloutStep>({ matchExpressions: LABEL_REQUIREMENTS, maxUpdate: keepZero(integerOrText) })) }),
+    rollingSync: struct<ArgoRollingSync>({
+      steps: listOf(struct<ArgoRolloutStep>({ matchExpressions: LABEL_REQUIREMENTS, maxUpdate: keepZero(integerOrText) })),
+    }),
     deletionOrder: oneOf('ArgoDeletionOrder', ArgoDeletionOrder),
   }),
   preservedFields: struct<ArgoPreservedFields>({ annotations: texts, labels: texts }),
@@ -226,7 +228,8 @@ export const SET_OPTIONS: Fields<ArgoApplicationSetOptions> = {
 
 function generatorShape(levels: number): Shape {
   const kinds = Object.entries(levels > 0 ? withCombinations(generatorShape(levels - 1)) : GENERATOR_SETTINGS);
-  return struct({ ...Object.fromEntries(kinds.map(([kind, fields]) => [kind, keepZero(struct({ ...fields, template: TEMPLATE_SPEC }))])), selector: LABEL_SELECTOR });
+  const shapes = kinds.map(([kind, fields]) => [kind, keepZero(struct({ ...fields, template: TEMPLATE_SPEC }))]);
+  return struct({ ...Object.fromEntries(shapes), selector: LABEL_SELECTOR });
 }
 
 export const SET_SPEC = struct<SetSpec>({ ...SET_OPTIONS, generators: required(listOf(generatorShape(3))), template: required(TEMPLATE_SPEC) });
