@@ -54,3 +54,4 @@ export { HelmValues, HelmValuesFormat } from './helm/values';
 export { HelmBootstrap, HelmBootstrapTerraformOptions } from './ownership/bootstrap';
 export { HelmOwned, HelmOwnedApplicationOptions, HelmOwnedProps } from './ownership/helm-owned';
 export { ArgoSettings, ArgoSettingsOptions } from './settings/settings';
+export { ArgoRenderOptions, ArgoTesting } from './testing/testing';

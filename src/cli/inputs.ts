@@ -2,6 +2,7 @@ import { FoundObject, manifestFiles, readObjectFile } from '../helm/manifest-rea
 import { YamlError } from '../helm/yaml-reader';
 import { messageOf } from '../util/errors';
 import { KeyPath } from '../util/json';
+import { withoutCredentials } from '../util/steps';
 
 export interface InputObject extends FoundObject {
   readonly file: string;
@@ -14,7 +15,7 @@ export class Log {
   public say(level: 'error' | 'warning' | 'note', where: string, message: string): void {
     if (level === 'error') this.errors++;
     // Text from a file must not drive the terminal.
-    console.error(`${where}: ${level}: ${message}`.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, '?'));
+    console.error(withoutCredentials(`${where}: ${level}: ${message}`).replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, '?'));
   }
 }
 

@@ -1,8 +1,12 @@
 import * as fs from 'fs';
+import * as os from 'os';
 import * as path from 'path';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { ImportOptions, runImport } from './import/command';
+import { RenderCommandOptions, runRender } from './render';
+import { parseVersion } from '../core/version';
 import { messageOf } from '../util/errors';
+import { positive } from '../util/shape';
 
 /** Exits with 0 on success, 1 if some input was at fault, and 2 if the command line was. */
 export async function main(argv: readonly string[]): Promise<void> {
@@ -17,6 +21,20 @@ export async function main(argv: readonly string[]): Promise<void> {
     .option('-k, --keep-going', 'write the program even if some objects are refused')
     .action((paths: string[], options: ImportOptions) => { process.exitCode = runImport(paths, options) ? 0 : 1; });
 
+  program.command('render')
+    .description('Print what Argo CD would deploy for each Application of a synth output')
+    .argument('<paths...>', 'YAML or JSON files, folders of them, or - for standard input')
+    .option('-o, --out <folder>', 'write one file for each Application there, and nothing to standard output')
+    .option('--strict', 'fail on a value that the chart does not know')
+    .option('--kube-version <version>', 'the destination cluster\'s version (default: the one that Helm was built for)', kubernetesVersion)
+    .option('--api-versions <list>', 'the cluster\'s other APIs, split by commas; may be repeated', (list, earlier: string[] = []) => [...earlier, ...list.split(',')])
+    .option('--argocd-namespace <name>', 'the namespace that Argo CD runs in', 'argocd')
+    .option('--helm-executable <program>', 'the Helm to run', 'helm')
+    .option('--cache-dir <folder>', 'where charts are kept (default: cdk8s-argocd in $XDG_CACHE_HOME or ~/.cache)')
+    .option('--timeout-seconds <n>', 'how long one run of Helm or git may take', count, 120)
+    .option('-j, --jobs <n>', 'how many to render at a time', count, os.availableParallelism() + 1)
+    .action(async (paths: string[], options: RenderCommandOptions) => { process.exitCode = await runRender(paths, options) ? 0 : 1; });
+
   // A reader such as `head` may stop early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
   try {
@@ -25,4 +43,14 @@ export async function main(argv: readonly string[]): Promise<void> {
     if (!(error instanceof CommanderError)) console.error(`error: ${messageOf(error)}`);
     process.exitCode = error instanceof CommanderError ? (error.exitCode && 2) : 1;
   }
+}
+
+function count(text: string): number {
+  if (!positive.accepts!(Number(text))) throw new InvalidArgumentError(`It must be ${positive.expected}.`);
+  return Number(text);
+}
+
+function kubernetesVersion(text: string): string {
+  if (!parseVersion(text)) throw new InvalidArgumentError('It must be a version such as 1.34.');
+  return text;
 }

@@ -1,0 +1,37 @@
+/** What a chart's templates say of its values. It is read from their text, so it errs toward "known". */
+export class Mentions {
+  /** Each path from `.Values`, and each of its parents, joined by dots. */
+  private readonly paths = new Set<string>();
+  /** Keys that are read from some other dot or variable, or named in a string. They could be anywhere. */
+  private readonly words = new Set<string>();
+  /** The last keys of maps that are passed on whole, as to `toYaml` or `range`. */
+  private readonly passedOn = new Set<string>();
+
+  constructor(private readonly inherited: readonly Mentions[] = []) {}
+
+  public read(template: string): this {
+    for (const { 0: action, index } of template.matchAll(/\{\{[^]*?\}\}/g)) {
+      for (const [, word] of action.matchAll(/["`]([^"`\s]+)["`]/g)) for (const part of [word, ...word.split('.')]) this.words.add(part);
+      const code = action.replace(/"(?:[^"\\]|\\.)*"/g, '""');
+      const isCondition = /^\{\{-? *(else +)?if\b/.test(code);
+      // What `with` names is passed on whole if its block soon uses the bare dot.
+      const isOpened = /^\{\{-? *with\b/.test(code) && !/\{\{[^}]*[ (]\.[ )|}-]/.test(template.slice(index + action.length, index + action.length + 300).split(/\{\{-? *end/)[0]);
+      for (const [chain] of code.replace(/\)\./g, '.').matchAll(/(?:\.\w+)+/g)) {
+        const keys = chain.slice(1).split('.');
+        const fromRoot = keys.slice(keys.indexOf('Values') + 1);
+        if (keys.includes('Values')) fromRoot.forEach((_, i) => this.paths.add(fromRoot.slice(0, i + 1).join('.')));
+        else keys.forEach((key) => this.words.add(key));
+        if (!isCondition && !isOpened && (keys.at(-1) !== 'Values' || /\brange\b/.test(code))) this.passedOn.add(keys.at(-1)!);
+      }
+    }
+    return this;
+  }
+
+  public has(path: readonly string[]): boolean {
+    return this.paths.has(path.join('.')) || this.words.has(path.at(-1)!) || this.inherited.some((other) => other.has(path));
+  }
+
+  public passesOn(path: readonly string[]): boolean {
+    return this.passedOn.has(path.at(-1) ?? 'Values') || this.inherited.some((other) => other.passesOn(path));
+  }
+}

@@ -1,0 +1,145 @@
+import * as fs from 'fs';
+import * as os from 'os';
+import * as path from 'path';
+import { ChartKeys, readLeniently } from './chart-keys';
+import { asDeployed } from './deployed';
+import type { ArgoRenderOptions } from './testing';
+import { BuildContext, fileReference, inlineValues, isGlob, setArguments } from '../application/helm-inputs';
+import { ApplicationSpec, SourceSpec, sourcesOf } from '../application/spec';
+import { matchesGlob } from '../core/glob';
+import { Manifest } from '../core/manifest';
+import { readChartFiles } from '../helm/chart-files';
+import { Fetched, Fetcher, placeIn, readChartFile } from '../helm/fetcher';
+import { MAX_VALUES_FILE_BYTES } from '../helm/limits';
+import { readObjects } from '../helm/manifest-reader';
+import { mergeValues, valuesAt } from '../helm/merge';
+import { formatPath, quote, within } from '../util/errors';
+import { listFiles, readText } from '../util/files';
+import { JsonMap } from '../util/json';
+import { Runner, Steps } from '../util/steps';
+
+export interface Rendering {
+  readonly objects: JsonMap[];
+  /** One message for each source that was not rendered. */
+  readonly skipped: string[];
+  /** One message for each value that its chart does not know. */
+  readonly unknownKeys: string[];
+  readonly renderedCount: number;
+}
+
+/** Runs Helm as Argo CD's repo-server does. */
+export class Renderer {
+  public readonly runner: Runner;
+  private readonly fetcher: Fetcher;
+  private readonly chartKeys = new Map<string, ChartKeys | undefined>();
+
+  constructor(private readonly options: ArgoRenderOptions) {
+    this.runner = new Runner(options.timeoutSeconds ?? 120);
+    this.fetcher = new Fetcher(options.helmExecutable, options.cacheDir ?? path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'cdk8s-argocd'));
+  }
+
+  public dispose(): void {
+    this.fetcher.dispose();
+  }
+
+  public* render({ metadata, spec }: Manifest<ApplicationSpec>, trackedName: string): Steps<Rendering> {
+    const result = { objects: [] as JsonMap[], skipped: [] as string[], unknownKeys: [] as string[], renderedCount: 0 };
+    for (const { source: given, at } of sourcesOf(spec).filter(({ source }) => source.chart || source.path || !source.ref)) {
+      const fetched = otherToolOf(given) ? undefined : yield* this.fetcher.fetch(given);
+      const folder = fetched && placeIn(fetched, given.chart ? '.' : given.path ?? '.');
+      if (folder && !fs.existsSync(folder)) throw new Error(`the repository has no folder ${quote(given.path!)} at ${quote(given.targetRevision ?? 'HEAD')}; correct the path`);
+      const source = folder ? withOverrides(given, folder, trackedName) : given;
+      const tool = otherToolOf(source) ?? (source.helm || source.chart ? undefined : detectedTool(folder!));
+      if (tool) {
+        result.skipped.push(`skipped ${formatPath(at)}, which is ${tool} and no Helm chart`);
+        continue;
+      }
+      const { args, values } = yield* this.helmArguments({ trackedName, spec, source, revision: fetched!.revision }, metadata.name);
+      const output = yield* this.fetcher.template(folder!, args);
+      for (const { object } of within('Helm\'s output', () => readObjects(output))) result.objects.push(object);
+      result.unknownKeys.push(...this.unknownKeys(folder!, values));
+      result.renderedCount++;
+    }
+    return { ...result, objects: asDeployed(result.objects, spec.destination.namespace) };
+  }
+
+  /** `values` is all that the user gives the chart, for the check of its keys. */
+  private* helmArguments(context: BuildContext, name: string): Steps<{ args: string[]; values: JsonMap }> {
+    const { helm = {} } = context.source;
+    const files = yield* this.valueFiles(context);
+    const inline = inlineValues(helm);
+    if (inline) fs.writeFileSync(files[files.push(path.join(this.fetcher.temporaryFolder(), 'values.yaml')) - 1], inline, { mode: 0o600 });
+    const parameters = setArguments(context).map(({ flag, name: key, value }) => `${flag}=${key}=${value}`);
+    for (const parameter of helm.fileParameters ?? []) parameters.push(`--set-file=${parameter.name}=${(yield* this.locate(parameter.path, context)).file}`);
+    const kubeVersion = /\d+(\.\d+)+/.exec(helm.kubeVersion ?? this.options.kubeVersion ?? '')?.[0];
+
+    const args = [
+      `--name-template=${helm.releaseName || name}`,
+      `--namespace=${helm.namespace || context.spec.destination.namespace || 'default'}`,
+      kubeVersion && `--kube-version=${kubeVersion}`,
+      ...parameters,
+      ...files.map((file) => `--values=${file}`),
+      ...(helm.apiVersions ?? this.options.apiVersions ?? []).map((version) => `--api-versions=${version}`),
+      !helm.skipCrds && '--include-crds',
+      helm.skipSchemaValidation && '--skip-schema-validation',
+      helm.skipTests && '--skip-tests',
+    ];
+    const layers = files.filter((file) => path.isAbsolute(file)).map((file) => readLeniently(within(path.basename(file), () => readText(file, MAX_VALUES_FILE_BYTES))) ?? {});
+    const named = [...helm.parameters ?? [], ...helm.fileParameters ?? []].map((parameter) => valuesAt(keysOf(parameter.name), null));
+    return { args: args.filter((arg) => typeof arg === 'string'), values: mergeValues([...named, ...layers]) };
+  }
+
+  /** A file that is also named by itself keeps that place, and not the one that a glob would give it. */
+  private* valueFiles(context: BuildContext): Steps<string[]> {
+    const { valueFiles = [], ignoreMissingValueFiles } = context.source.helm ?? {};
+    const located: { file: string; fetched?: Fetched }[] = [];
+    for (const given of valueFiles) located.push(yield* this.locate(given, context));
+    return [...new Set(located.flatMap(({ file, fetched }, i) => {
+      if (!fetched) return [file];
+      const glob = path.relative(fetched.root, file).split(path.sep).join('/');
+      const found = isGlob(glob)
+        ? listFiles(fetched.root).map((each) => path.relative(fetched.root, each).split(path.sep).join('/'))
+          .filter((each) => matchesGlob(glob.replace(/\*\*\//g, '{,**/}'), each, '/')).map((each) => placeIn(fetched, each))
+        : [file].filter(fs.existsSync);
+      if (found.length === 0 && !ignoreMissingValueFiles) throw new Error(`the value file ${quote(valueFiles[i])} does not exist; correct it, or set ignoreMissingValueFiles`);
+      return found.filter((each) => each === file || !located.some((other) => other.file === each));
+    }))];
+  }
+
+  private* locate(given: string, context: BuildContext): Steps<{ file: string; fetched?: Fetched }> {
+    const reference = fileReference(given, context);
+    if ('url' in reference) return { file: reference.url };
+    const fetched = yield* this.fetcher.fetch(reference.source);
+    return { file: placeIn(fetched, reference.path), fetched };
+  }
+
+  private unknownKeys(folder: string, values: JsonMap): string[] {
+    if (Object.keys(values).length === 0) return [];
+    if (!this.chartKeys.has(folder)) this.chartKeys.set(folder, ChartKeys.of(readChartFiles(folder)));
+    return this.chartKeys.get(folder)?.unknownIn(values).map(({ path: keys, meant }) => (
+      `the chart does not know the value ${formatPath(keys)}${meant ? `; did you mean ${formatPath([...keys.slice(0, -1), meant])}?` : '; remove it'}`
+    )) ?? ['the values were not held against the chart, whose own values.yaml is not valid YAML'];
+  }
+}
+
+function otherToolOf({ plugin, kustomize, directory }: SourceSpec): string | undefined {
+  return plugin ? 'for a plugin' : Object.keys(kustomize ?? {}).length > 0 ? 'for Kustomize' : Object.keys(directory ?? {}).length > 0 ? 'a directory' : undefined;
+}
+
+function detectedTool(folder: string): string | undefined {
+  const names = fs.readdirSync(folder);
+  return names.some((name) => /^(kustomization\.ya?ml|Kustomization)$/.test(name)) ? 'for Kustomize' : names.includes('Chart.yaml') ? undefined : 'a directory';
+}
+
+/** A folder can patch its own source, as Argo CD Image Updater does. */
+function withOverrides(source: SourceSpec, folder: string, trackedName: string): SourceSpec {
+  const patches = ['.argocd-source.yaml', `.argocd-source-${trackedName}.yaml`].map((name) => within(name, () => readChartFile(folder, name)));
+  if (patches.every((patch) => Object.keys(patch).length === 0)) return source;
+  const { repoURL, chart, path: place, targetRevision } = source;
+  return { ...mergeValues([source as unknown as JsonMap, ...patches]), repoURL, chart, path: place, targetRevision };
+}
+
+/** The map keys of a `--set` name, up to any list index. */
+function keysOf(name: string): string[] {
+  return (name.replace(/(?<!\\)\[.*/s, '').match(/(?:\\[^]|[^.\\])+/g) ?? ['']).map((key) => key.replace(/\\([^])/g, '$1'));
+}
