@@ -37,7 +37,8 @@ test('no block of the docs goes untested', () => {
   const untested = PAGES.flatMap((page) => blocksOf(page).filter(({ language, tag, code }) => {
     if (tag.startsWith('test=')) return !tests.includes(`docBlock('${tag.slice('test='.length)}')`);
     if (tag === 'ci') return !code.trim().split('\n').every((line) => ci.includes(line.replace(/ +#.*/, '')));
-    return !programs.includes(page) || !((language === 'ts' && !tag) || tag === 'output' || tag.startsWith('file='));
+    if (tag.startsWith('file=')) return !programs.includes(page) && !tests.includes(`filesOf('${page}')`);
+    return !programs.includes(page) || !((language === 'ts' && !tag) || tag === 'output');
   }));
   expect(untested).toEqual([]);
 });

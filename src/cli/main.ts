@@ -10,6 +10,8 @@ import { positive } from '../util/shape';
 
 /** Exits with 0 on success, 1 if some input was at fault, and 2 if the command line was. */
 export async function main(argv: readonly string[]): Promise<void> {
+  // The YAML parser reads the environment once for each token, and a plain copy is many times quicker to read.
+  process.env = { ...process.env };
   const { version } = JSON.parse(fs.readFileSync(path.join(__dirname, '..', '..', 'package.json'), 'utf8')) as { version: string };
   const program = new Command('cdk8s-argocd').description('Tools for Argo CD configuration that is written with cdk8s').version(version).exitOverride();
 

@@ -88,7 +88,13 @@ export class Fetcher {
       const alias = /^(?:@|alias:)(.*)/.exec(url)?.[1];
       return known.find((each) => each.name === alias || isSameUrl(each.url, url)) ?? (/^https?:/.test(url) ? [{ name: `dependency-${i}`, url }] : []);
     });
-    yield* execute({ program: this.helm, args: ['dependency', 'build'], cwd: chart, env: this.configuredWith(repositories) });
+    try {
+      yield* execute({ program: this.helm, args: ['dependency', 'build'], cwd: chart, env: this.configuredWith(repositories) });
+    } catch (error) {
+      // Helm says this when it could not get an index.
+      const cause = messageOf(error).replace(/^no cached repo[^]*/, 'a repository did not answer');
+      throw new Error(withoutCredentials(`cannot get the chart's dependencies from ${[...urls].join(', ')}: ${cause}`));
+    }
   }
 
   private knownRepositories(): Steps<Repository[]> {

@@ -44,7 +44,8 @@ function yaml(): typeof Yaml {
 /** Reads every document. Aliases may add `maxExpansion` bytes to each. */
 export function readYaml(source: string, maxExpansion: number): YamlDocument[] {
   const text = source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
+  let lines: Yaml.LineCounter | undefined;
+  const lineAt = (offset: number): number => (lines ??= countLines(text)).linePos(offset).line;
 
   const odd = UNPRINTABLE.exec(text);
   if (odd) {
@@ -62,20 +63,26 @@ export function readYaml(source: string, maxExpansion: number): YamlDocument[] {
   });
 }
 
+function countLines(text: string): Yaml.LineCounter {
+  const lines = new (yaml().LineCounter)();
+  lines.addNewLine(0);
+  for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
+  return lines;
+}
+
 function parse(text: string, lineAt: (offset: number) => number): Yaml.Document.Parsed[] {
   const { Composer, Lexer, Parser } = yaml();
   const parser = new Parser();
   // Stepping the parser lets deep nesting be refused before it can exhaust the stack.
-  function* tokens(): Generator<Yaml.CST.Token> {
-    for (const lexeme of new Lexer().lex(text)) {
-      yield* parser.next(lexeme);
-      if (parser.stack.length > MAX_DEPTH + 4) throw new YamlError(lineAt(parser.offset), `the data ${TOO_DEEP}`);
-    }
-    yield* parser.end();
+  const tokens: Yaml.CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
+    if (parser.stack.length > MAX_DEPTH + 4) throw new YamlError(lineAt(parser.offset), `the data ${TOO_DEEP}`);
   }
+  tokens.push(...parser.end());
   // The failsafe schema leaves every scalar a string, for Go's rules to type.
   const composer = new Composer({ schema: 'failsafe', merge: false, resolveKnownTags: false, uniqueKeys: false });
-  const documents = [...composer.compose(tokens())];
+  const documents = [...composer.compose(tokens)];
   const error = documents.find((document) => document.errors.length > 0)?.errors[0] ?? composer.streamInfo().errors[0];
   if (!error) return documents;
   const line = lineAt(error.pos[0]);

@@ -30,7 +30,8 @@ export class ChartKeys {
     const listed = about.dependencies ?? readLeniently(files.get('requirements.yaml'))?.dependencies;
     const dependencies = (Array.isArray(listed) ? listed : []).filter(isMap);
     const subcharts = subchartFiles(files).map(ChartKeys.of);
-    for (const { name, alias } of [...subcharts.flatMap((subchart) => (subchart ? [subchart.about] : [])), ...dependencies]) {
+    const unlisted = subcharts.flatMap((subchart) => (subchart && !dependencies.some(({ name }) => name === subchart.about.name) ? [subchart.about] : []));
+    for (const { name, alias } of [...unlisted, ...dependencies]) {
       this.subcharts.set(String(alias ?? name), subcharts.find((subchart) => subchart?.about.name === name));
     }
     // Conditions and tags are values that Helm itself reads.
@@ -71,7 +72,7 @@ export class ChartKeys {
         return path.length === 0 && this.subcharts.has(key) ? this.walkSubchart(key, value, inner, mentions) : this.walk(value, inner, mentions);
       }
       if (mentions.has(at)) return [];
-      if (!isPassedOn) return [{ path: at, meant: nearest(key, known, Math.max(3, key.length / 2)) }];
+      if (!isPassedOn) return [{ path: at, meant: nearest(key, known) ?? known.find((name) => key.length > 5 && name.startsWith(key.slice(0, -1))) }];
       // Any key may go in a map that is passed on whole, so only a near miss of one that is not set is worth a word.
       const stem = (name: string): string => name.replace(/\d/g, '');
       const candidates = known.filter((name) => !Object.hasOwn(values, name) && stem(name) !== stem(key) && Math.max(name.length, key.length) > 3 && !/^https?$/.test(name));

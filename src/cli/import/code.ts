@@ -98,7 +98,10 @@ function entriesOf(value: object): (readonly [string, unknown])[] {
 
 const INVISIBLE = /[\x00-\x09\x0b-\x1f\x7f-\xa0\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
 const escapeInvisible = (text: string): string => text.replace(INVISIBLE, (char) => ({ '\t': '\\t', '\r': '\\r' })[char] ?? `\\u{${char.codePointAt(0)!.toString(16)}}`);
-const oneLine = (text: string): string => `'${escapeInvisible(text.replace(/['\\]/g, '\\$&')).replace(/\n/g, '\\n')}'`;
+
+function oneLine(text: string): string {
+  return `'${/[^ -&(-[\]-~]/.test(text) ? escapeInvisible(text.replace(/['\\]/g, '\\$&')).replace(/\n/g, '\\n') : text}'`;
+}
 
 /** Lines stay lines, unless an editor that trims them would change the text. */
 function stringLiteral(text: string): string {
