@@ -43,7 +43,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     junitReporting: false,
     jestConfig: {
       collectCoverage: false,
-      testPathIgnorePatterns: ['/node_modules/', '<rootDir>/src/', '<rootDir>/test/e2e/'],
+      testPathIgnorePatterns: ['/node_modules/', '<rootDir>/src/', '<rootDir>/test/e2e/', '<rootDir>/test/languages/'],
       modulePathIgnorePatterns: ['<rootDir>/.tmp/', '<rootDir>/.tools/', '<rootDir>/dist/'],
       cacheDirectory: '<rootDir>/.tmp/jest',
       testTimeout: 120_000,
@@ -56,6 +56,9 @@ const project = new cdk8s.ConstructLibraryCdk8s({
 // Later releases of jsii-rosetta need a newer Node.
 project.deps.removeDependency('jsii-rosetta');
 project.addDevDeps('jsii-rosetta@6.0.17');
+// A package needs a jsii runtime as new as the jsii-pacmak that built it, and some mirrors of Maven Central lag.
+project.deps.removeDependency('jsii-pacmak');
+project.addDevDeps('jsii-pacmak@1.139.0');
 
 // Lets the examples import the package by its name.
 project.package.addField('exports', {

@@ -31,7 +31,21 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
     exec: 'jest --ci --config test/e2e/jest.config.json',
     receiveArgs: true,
   });
+  project.addTask('test:languages', {
+    description: 'Run one program in Java and Go against the built packages, and generate the .NET sources',
+    exec: 'jest --ci --config test/e2e/jest.config.json --testMatch "**/test/languages/*.test.ts"',
+    receiveArgs: true,
+  });
   project.addTask('bench', { description: 'Measure CPU and memory', exec: 'tsx bench/run.ts', receiveArgs: true });
   project.addTask('add-release', { description: 'Add Argo CD releases to the table of CRD digests', exec: 'tsx scripts/add-release.ts', receiveArgs: true });
+  project.removeTask('compat');
+  project.addTask('compat', { description: 'Fail if the API breaks that of a given commit', exec: 'tsx scripts/compat.ts', receiveArgs: true });
+
+  // A Go module is published as source. test:languages compiles it.
+  project.tasks.tryFind('package:go')!.reset('jsii-pacmak -v --target go --code-only');
+  const dotnet = project.tasks.tryFind('package:dotnet')!;
+  dotnet.reset('jsii-pacmak -v --target dotnet', { condition: 'which dotnet' });
+  dotnet.exec('jsii-pacmak -v --target dotnet --code-only && echo "dotnet is not installed, so dist/dotnet holds sources and no package"', { condition: '! which dotnet' });
+
   project.addTask('example', { description: 'Synthesize an example with the cdk8s command', exec: 'tsx scripts/example.ts', receiveArgs: true });
 }

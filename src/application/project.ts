@@ -11,9 +11,8 @@ import { Manifest, METADATA } from '../core/manifest';
 import { Report } from '../core/report';
 import { ArgoResource, readConstructProps, RenderContext, Rendered } from '../core/resource';
 import { Tree } from '../core/tree';
-import { readTexts } from '../helm/chart';
 import { flag, required, Shape, struct, toSpec } from '../util/shape';
-import { readArgument } from '../util/shape-reader';
+import { readArgument, readTexts } from '../util/shape-reader';
 
 const PROPS = struct<ArgoProjectProps>({ ...PROJECT_FIELDS, metadata: METADATA, allowWhatIsUsed: flag }, { name: 'metadata.name' });
 

@@ -1,5 +1,5 @@
 import { FoundObject, manifestFiles, readObjectFile } from '../helm/manifest-reader';
-import { YamlError } from '../helm/yaml-reader';
+import { YamlError } from '../helm/yaml-converter';
 import { messageOf } from '../util/errors';
 import { KeyPath } from '../util/json';
 import { withoutCredentials } from '../util/steps';

@@ -17,7 +17,14 @@ import { readSpec } from '../util/shape-reader';
 
 export interface RenderCommandOptions extends ArgoRenderOptions { readonly out?: string; readonly jobs: number; readonly argocdNamespace: string }
 
-interface Job { readonly where: string; readonly input: InputObject; readonly manifest: Manifest<ApplicationSpec>; readonly name: string; file: string; text?: string }
+interface Job {
+  readonly where: string;
+  readonly input: InputObject;
+  readonly manifest: Manifest<ApplicationSpec>;
+  readonly name: string;
+  file: string;
+  text?: string;
+}
 
 const APPLICATION = struct({ metadata: required(struct({ ...METADATA.fields, name: required(text) })), spec: required(APPLICATION_SPEC) });
 

@@ -80,7 +80,7 @@ function survivesYaml(text: string): boolean {
   try {
     const written = Yaml.stringify({ list: [{ text }], last: 0 });
     // Go, unlike our reader, refuses a block string whose first line starts with a tab.
-    return !/^\n*\t[^]*\n|^\n+\t/.test(text) && getPath(readYaml(written, 0)[0].data, ['list', 0, 'text']) === text;
+    return !/^\n*\t[^]*\n|^\n+\t/.test(text) && getPath(readYaml(written)[0].data, ['list', 0, 'text']) === text;
   } catch {
     return false;
   }

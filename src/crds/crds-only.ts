@@ -7,12 +7,11 @@ import { chartFiles, DEFINITION_FILES, manifestModule, releaseModule } from './f
 import { ArgoCrdSource } from './source';
 import { namespaceProblem, releaseNameProblem } from '../core/names';
 import { pathOf, readConstructProps, requireChart } from '../core/resource';
-import { readTexts } from '../helm/chart';
 import { RELEASE_NAME } from '../ownership/marks';
 import { within } from '../util/errors';
 import { writeFiles } from '../util/files';
 import { flag, listOf, oneOf, opaque, required, struct, text } from '../util/shape';
-import { readArgument } from '../util/shape-reader';
+import { readArgument, readTexts } from '../util/shape-reader';
 
 /** Props for `ArgoCrdsOnly`. */
 export interface ArgoCrdsOnlyProps {

@@ -5,12 +5,12 @@ import { loadRelease } from './release-cache';
 import { schemalessDefinition } from './schemaless';
 import { HELM_CHART } from '../application/helm-options';
 import { isBefore, parseVersion } from '../core/version';
-import { HelmChart, readTexts } from '../helm/chart';
+import { HelmChart } from '../helm/chart';
 import { Fetcher, placeIn } from '../helm/fetcher';
 import { manifestFiles, readObjectFile, readObjects } from '../helm/manifest-reader';
 import { quote, within } from '../util/errors';
 import { positive, struct, text } from '../util/shape';
-import { readArgument } from '../util/shape-reader';
+import { readArgument, readTexts } from '../util/shape-reader';
 import { Runner } from '../util/steps';
 
 /** Options for `ArgoCrdSource.fromRelease`. */

@@ -1,6 +1,6 @@
 import { quote } from '../util/errors';
-import { required, text } from '../util/shape';
-import { readArgument } from '../util/shape-reader';
+import { text } from '../util/shape';
+import { readArgument, readTexts } from '../util/shape-reader';
 
 /** Where a chart is, as the fields of a source. */
 export interface ChartLocation {
@@ -79,14 +79,6 @@ export class HelmChart {
 
   private constructor(location: ChartLocation) {
     this._location = location;
-  }
-}
-
-/** Checks arguments that must be strings with something in them. */
-export function readTexts(where: string, args: Record<string, string>): void {
-  for (const name in args) {
-    if (typeof args[name] === 'string' && args[name] !== '') continue;
-    if (readArgument(where, name, args[name], required(text)) === '') throw new Error(`${where}: ${name} is empty; give one`);
   }
 }
 

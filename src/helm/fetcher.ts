@@ -125,7 +125,7 @@ export function placeIn({ root }: Fetched, relative: string): string {
 /** A YAML map of a chart, or an empty one if the file is absent. */
 export function readChartFile(chart: string, name: string): JsonMap {
   const file = path.join(chart, name);
-  return (fs.existsSync(file) && readYaml(readText(file, MAX_VALUES_FILE_BYTES), MAX_VALUES_FILE_BYTES).map(({ data }) => data).find(isMap)) || {};
+  return (fs.existsSync(file) && readYaml(readText(file, MAX_VALUES_FILE_BYTES)).map(({ data }) => data).find(isMap)) || {};
 }
 
 export function dependenciesOf(chart: string): JsonMap[] {

@@ -1,6 +1,7 @@
 import * as fs from 'fs';
-import { MAX_MANIFEST_FILE_BYTES, MAX_OBJECT_BYTES } from './limits';
-import { readYaml, YamlDocument, YamlError } from './yaml-reader';
+import { MAX_MANIFEST_FILE_BYTES, MAX_MANIFEST_TOKENS } from './limits';
+import { YamlError } from './yaml-converter';
+import { readYaml, YamlDocument } from './yaml-reader';
 import { describe } from '../util/errors';
 import { listFiles, readText } from '../util/files';
 import { isMap, JsonMap, KeyPath } from '../util/json';
@@ -14,7 +15,7 @@ export interface FoundObject {
 
 /** The objects of a YAML or JSON text, with each List opened. A document that is a map with no kind is kept too. */
 export function readObjects(text: string): FoundObject[] {
-  return readYaml(text, MAX_OBJECT_BYTES).flatMap((document) => {
+  return readYaml(text, MAX_MANIFEST_TOKENS).flatMap((document) => {
     const open = (data: unknown, at: KeyPath): FoundObject[] => {
       if (data === null) return [];
       if (Array.isArray(data) && at.length === 0) return data.flatMap((item, i) => (isMap(item) ? open(item, [i]) : []));

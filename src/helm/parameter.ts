@@ -1,9 +1,8 @@
 import { NULL_MARKER } from './capture';
-import { readTexts } from './chart';
 import { mayBeAltered } from './lossless';
 import { describe, formatPath } from '../util/errors';
 import { flag, required, struct, text } from '../util/shape';
-import { readArgument } from '../util/shape-reader';
+import { readArgument, readTexts } from '../util/shape-reader';
 
 /** Options for `HelmParameter.raw`. */
 export interface HelmRawParameterOptions {

@@ -1,6 +1,5 @@
-import { readTexts } from './chart';
 import { text } from '../util/shape';
-import { readArgument } from '../util/shape-reader';
+import { readArgument, readTexts } from '../util/shape-reader';
 
 /** A values file that Argo CD reads when it renders the chart. Inline values win over it. */
 export class HelmValueFile {

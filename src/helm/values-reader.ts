@@ -1,6 +1,7 @@
 import { captureValues } from './capture';
-import { MAX_OBJECT_BYTES, MAX_VALUES_FILE_BYTES } from './limits';
-import { readYaml, YamlError } from './yaml-reader';
+import { MAX_VALUES_FILE_BYTES } from './limits';
+import { YamlError } from './yaml-converter';
+import { readYaml } from './yaml-reader';
 import { DataError, describe } from '../util/errors';
 import { refusePast } from '../util/files';
 import { isMap, JsonMap } from '../util/json';
@@ -8,7 +9,7 @@ import { isMap, JsonMap } from '../util/json';
 /** Reads a values file as Helm does, and refuses one that Helm 3 and 4 read differently. */
 export function readValues(text: string): JsonMap {
   refusePast(Buffer.byteLength(text), MAX_VALUES_FILE_BYTES);
-  const [document, second] = readYaml(text, MAX_OBJECT_BYTES).filter(({ data }) => data !== null);
+  const [document, second] = readYaml(text).filter(({ data }) => data !== null);
   if (!document) return {};
   if (second) {
     throw new YamlError(second.lineOf([]), 'a second document starts here, which Helm 3 ignores and Helm 4 merges; make each document a layer of its own');

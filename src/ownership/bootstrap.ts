@@ -4,10 +4,9 @@ import { releasesOf } from './release';
 import { scriptFiles } from './script';
 import { terraformFiles } from './terraform';
 import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
-import { readTexts } from '../helm/chart';
 import { writeFiles } from '../util/files';
 import { listOf, required, struct, textMap } from '../util/shape';
-import { readArgument } from '../util/shape-reader';
+import { readArgument, readTexts } from '../util/shape-reader';
 
 /** Options for `HelmBootstrap.writeTerraform`. */
 export interface HelmBootstrapTerraformOptions {

@@ -1,6 +1,5 @@
 import { Mentions } from './mentions';
 import { ChartFiles, subchartFiles } from '../helm/chart-files';
-import { MAX_VALUES_FILE_BYTES } from '../helm/limits';
 import { mergeValues, valuesAt } from '../helm/merge';
 import { readYaml } from '../helm/yaml-reader';
 import { eachString, getKey, getPath, isMap, Json, JsonMap } from '../util/json';
@@ -86,7 +85,8 @@ export class ChartKeys {
     const subchart = this.subcharts.get(name);
     if (!subchart) return [];
     const root = { ...subchart.root(), defaults: mergeValues([subchart.defaults, isMap(place.defaults) ? place.defaults : {}]) };
-    return subchart.walk(values, root, subchart.mentions).map(({ path, meant }) => ({ path: [name, ...path], meant })).filter(({ path }) => !mentions.has(path));
+    return subchart.walk(values, root, subchart.mentions).map(({ path, meant }) => ({ path: [name, ...path], meant }))
+      .filter(({ path }) => !mentions.has(path));
   }
 
   /** A schema, and those that it refers to or combines. */
@@ -101,7 +101,7 @@ export class ChartKeys {
 /** A map that Helm has accepted already. Nothing, if it is in a form that our reader refuses. */
 export function readLeniently(text: string = '{}', parse?: (text: string) => Json): JsonMap | undefined {
   try {
-    return mergeValues((parse ? [parse(text)] : readYaml(text, MAX_VALUES_FILE_BYTES).map(({ data }) => data)).filter(isMap));
+    return mergeValues((parse ? [parse(text)] : readYaml(text).map(({ data }) => data)).filter(isMap));
   } catch {
     return undefined;
   }

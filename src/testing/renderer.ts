@@ -84,7 +84,8 @@ export class Renderer {
       helm.skipSchemaValidation && '--skip-schema-validation',
       helm.skipTests && '--skip-tests',
     ];
-    const layers = files.filter((file) => path.isAbsolute(file)).map((file) => readLeniently(within(path.basename(file), () => readText(file, MAX_VALUES_FILE_BYTES))) ?? {});
+    const layers = files.filter((file) => path.isAbsolute(file))
+      .map((file) => readLeniently(within(path.basename(file), () => readText(file, MAX_VALUES_FILE_BYTES))) ?? {});
     const named = [...helm.parameters ?? [], ...helm.fileParameters ?? []].map((parameter) => valuesAt(keysOf(parameter.name), null));
     return { args: args.filter((arg) => typeof arg === 'string'), values: mergeValues([...named, ...layers]) };
   }

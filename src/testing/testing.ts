@@ -77,7 +77,8 @@ export class ArgoTesting {
     const renderer = new Renderer(given);
     try {
       return within(construct.node.path, () => {
-        const { objects, skipped, unknownKeys, renderedCount } = renderer.runner.run(renderer.render(manifest, trackedName(manifest.metadata, instanceOf(construct))));
+        const steps = renderer.render(manifest, trackedName(manifest.metadata, instanceOf(construct)));
+        const { objects, skipped, unknownKeys, renderedCount } = renderer.runner.run(steps);
         if (renderedCount === 0) throw new Error(`it has no Helm source to render (${skipped.join('; ')})`);
         if (given.strict && unknownKeys.length > 0) throw new Error(unknownKeys.join('\n'));
         for (const warning of [...skipped, ...unknownKeys]) console.warn(`Warning: ${construct.node.path}: ${warning}`);

@@ -1,7 +1,7 @@
 import { DataError, describe, quote, within } from './errors';
 import { getKey, isMap, Json, KeyPath, setKey } from './json';
 import { memoize } from './memoize';
-import { Shape } from './shape';
+import { required, Shape, text } from './shape';
 import { nearest } from './suggest';
 import { isToken } from './tokens';
 
@@ -75,4 +75,12 @@ function advice(key: string, { fields = {}, elsewhere = {} }: Shape): string {
   if (getKey(elsewhere, key)) return `use ${elsewhere[key]}`;
   const meant = getKey(propsBySpecKey(fields), key) ?? nearest(key, Object.keys(fields));
   return meant ? `did you mean ${quote(meant)}?` : `the props are ${Object.keys(fields).sort().join(', ')}`;
+}
+
+/** Checks arguments that must be strings with something in them. */
+export function readTexts(where: string, args: Record<string, string>): void {
+  for (const name in args) {
+    if (typeof args[name] === 'string' && args[name] !== '') continue;
+    if (readArgument(where, name, args[name], required(text)) === '') throw new Error(`${where}: ${name} is empty; give one`);
+  }
 }

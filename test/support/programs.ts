@@ -2,15 +2,15 @@ import { execFile } from 'child_process';
 import * as path from 'path';
 import { ROOT } from './files';
 
-export interface RunOptions { cwd?: string; env?: NodeJS.ProcessEnv; input?: string }
+export interface RunOptions { cwd?: string; env?: NodeJS.ProcessEnv; input?: string; timeout?: number }
 export interface Result { status: number; stdout: string; stderr: string }
 
 const PATH = [path.join(ROOT, 'bin'), path.join(ROOT, 'node_modules', '.bin'), process.env.PATH].join(path.delimiter);
 
 /** Runs a program, and gives its result whether it fails or not. A missing program is an error. */
-export function attempt(program: string, args: string[], { cwd, env, input = '' }: RunOptions = {}) {
+export function attempt(program: string, args: string[], { cwd, env, input = '', timeout }: RunOptions = {}) {
   return new Promise<Result>((resolve, reject) => {
-    const child = execFile(program, args, { cwd, env: { ...process.env, PATH, ...env }, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => {
+    const child = execFile(program, args, { cwd, timeout, env: { ...process.env, PATH, ...env }, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => {
       if (error && typeof error.code !== 'number') reject(new Error(`${program} did not finish: ${error.message}`));
       else resolve({ status: (error?.code as number) ?? 0, stdout, stderr });
     });

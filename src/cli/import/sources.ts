@@ -5,7 +5,6 @@ import { ArgoSource } from '../../application/source';
 import { HelmSpec, refOf, SourceSpec } from '../../application/spec';
 import { isSameRepository } from '../../core/repository-url';
 import { HelmChart, isOciRepository } from '../../helm/chart';
-import { MAX_OBJECT_BYTES } from '../../helm/limits';
 import { HelmParameter } from '../../helm/parameter';
 import { HelmValueFile } from '../../helm/value-file';
 import { HelmValuesFormat } from '../../helm/values';
@@ -86,7 +85,7 @@ function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTempla
   if (isTemplate && values.includes('{{')) return { valuesTemplate: values };
   try {
     const data = readValues(values);
-    const comments = values.includes('#') ? readYaml(values, MAX_OBJECT_BYTES).reduce((sum, document) => sum + document.commentCount(), 0) : 0;
+    const comments = values.includes('#') ? readYaml(values).reduce((sum, document) => sum + document.commentCount(), 0) : 0;
     if (comments > 0) note([...at, 'values'], `${comments} comment(s) in the values are lost`);
     return { values: unlessEmpty(data), valuesFormat: format(HelmValuesFormat.TEXT) };
   } catch (error) {

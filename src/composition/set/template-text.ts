@@ -1,10 +1,9 @@
 /** The Go templates in an ApplicationSet's strings. */
 import { TemplateDialect } from '../../application/layers';
-import { readTexts } from '../../helm/chart';
 import { doubleQuoted } from '../../helm/values-writer';
 import { eachString, KeyPath } from '../../util/json';
 import { required, text as textShape } from '../../util/shape';
-import { readArgument } from '../../util/shape-reader';
+import { readArgument, readTexts } from '../../util/shape-reader';
 
 export const LITERAL_BRACES = '{{`{{`}}';
 export const TYPED_MARK = '{{/* typed */}}';
@@ -31,7 +30,7 @@ export class ArgoTemplate {
   private constructor() {}
 }
 
-const ACTION = /(\{\{(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|[^"`}]|\}(?!\}))*\}\})/;
+const ACTION = /(\{\{(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|[^"`{}]|\{(?!\{)|\}(?!\}))*\}\})/;
 const COMMENT = /\{\{-? ?\/\*[^]*?\*\/ ?-?\}\}/g;
 const CONTROL = /^(-|\/\*|(if|else|end|range|with|define|template|block|break|continue)\b|\$\w* *:?=)|-$/;
 

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+
+	argo "example.invalid/cdk8s-argocd-go/cdk8sargocd"
+	"github.com/aws/jsii-runtime-go"
+	"github.com/cdk8s-team/cdk8s-core-go/cdk8s/v2"
+)
+
+func main() {
+	defer jsii.Close()
+	text := jsii.String
+
+	app := cdk8s.NewApp(nil)
+	argo.NewArgoInstance(&argo.ArgoInstanceProps{Version: text("3.4")}).ApplyTo(app)
+	apps := cdk8s.NewChart(app, text("apps"), nil)
+	web := argo.NewArgoHelmApplication(apps, text("web"), &argo.ArgoHelmApplicationProps{
+		Chart:           argo.HelmChart_FromRepository(text("https://charts.example.com"), text("web"), text("1.0.0")),
+		Project:         argo.ArgoProject_FromName(text("team")),
+		Destination:     &argo.ArgoDestination{Namespace: text("web")},
+		ValueLayers:     &[]argo.HelmValues{argo.HelmValues_FromYaml(text("replicaCount: 2"), nil)},
+		Values:          &map[string]any{"resources": map[string]any{"limits": argo.HelmValues_NULL()}, "ports": []int{80}},
+		AppVersion:      text("1.10"),
+		AppVersionPaths: &[]*[]*string{jsii.Strings("image", "tag")},
+		SyncPolicy:      &argo.ArgoSyncPolicy{Automated: &argo.ArgoAutomatedSync{}},
+		DeletionPolicy:  argo.ArgoDeletionPolicy_CASCADE,
+	})
+	web.AddValues(&map[string]any{"debug": false})
+	argo.NewArgoAppOfApps(cdk8s.NewChart(app, text("root"), nil), text("root"), &argo.ArgoAppOfAppsProps{
+		Children:   apps,
+		Repository: &argo.ArgoRepository{Url: text("https://git.example.com/apps.git"), Path: text("dist")},
+	})
+	fmt.Print(*app.SynthYaml())
+}

@@ -1,0 +1,19 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>test</groupId>
+  <artifactId>program</artifactId>
+  <version>0</version>
+  <repositories>
+    <repository>
+      <id>built</id>
+      <url>file://${project.basedir}/packages/java</url>
+    </repository>
+  </repositories>
+  <dependencies>
+    <dependency>
+      <groupId>cdk8s.argocd</groupId>
+      <artifactId>cdk8s-argocd</artifactId>
+      <version>0.0.0</version>
+    </dependency>
+  </dependencies>
+</project>
