@@ -1,6 +1,6 @@
 import * as fs from 'fs';
 import * as path from 'path';
-import { measure, program, target, WORK } from './measure';
+import { measure, program, ratio, target, typical, WORK } from './measure';
 import { downloadCrds, UPSTREAM } from '../src/crds/download';
 import { loadRelease } from '../src/crds/release-cache';
 
@@ -10,6 +10,6 @@ export function crds(): void {
   loadRelease({ release, mirror, cacheDir: path.join(WORK, 'argocd-crds'), timeoutSeconds: 60 });
 
   const costs = measure('The CRDs of Argo CD 3.5.1', { 'cdk8s Include': program('crds', 'include'), 'ArgoCrdsOnly': program('crds', 'ours') });
-  target('CPU from a warm cache, against Include', costs.ArgoCrdsOnly.cpu / costs['cdk8s Include'].cpu, 0.5);
-  target('megabytes', costs.ArgoCrdsOnly.memory, 200);
+  target('CPU from a warm cache, against Include', ratio(costs.ArgoCrdsOnly, costs['cdk8s Include']), 0.5);
+  target('megabytes', typical(costs.ArgoCrdsOnly, 'memory'), 200);
 }

@@ -1,6 +1,6 @@
 import * as path from 'path';
 import { Yaml } from 'cdk8s';
-import { COMMAND, measure, target, WORK } from './measure';
+import { COMMAND, measure, target, typical, WORK } from './measure';
 import { writeFiles } from '../src/util/files';
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports
@@ -14,6 +14,6 @@ export function importer(): void {
   });
   writeFiles(path.join(WORK, 'manifests'), Object.fromEntries(files));
   const { import: cost } = measure('1000 manifests, each with 2 KB of values text', { import: [...COMMAND, 'import', 'manifests'] });
-  target('CPU seconds', cost.cpu, 5);
-  target('megabytes', cost.memory, 400);
+  target('CPU seconds', typical(cost, 'cpu'), 5);
+  target('megabytes', typical(cost, 'memory'), 400);
 }

@@ -8,10 +8,23 @@ export const WORK = path.join(ROOT, '.tmp', 'bench');
 export const BIN = path.join(TOOLS, 'current', 'bin');
 export const COMMAND = [process.execPath, path.join(ROOT, 'bin', 'cdk8s-argocd')];
 
-const RUNS = Number(process.env.BENCH_RUNS ?? 5);
+const RUNS = Number(process.env.BENCH_RUNS ?? 15);
+const SECONDS_FOR_ONE_TABLE = 70;
 
 /** Seconds and megabytes of a whole process, its children included. */
 export interface Cost { readonly cpu: number; readonly wall: number; readonly memory: number }
+
+/** One command's runs, in the order of the rounds. */
+export type Runs = readonly Cost[];
+
+/** The median of the rounds' ratios. The machine's speed drifts, and two runs of one round share it. */
+export function ratio(ours: Runs, theirs: Runs, figure: keyof Cost = 'cpu'): number {
+  return median(ours.map((cost, i) => cost[figure] / theirs[i][figure]));
+}
+
+export function typical(runs: Runs, figure: keyof Cost): number {
+  return median(runs.map((cost) => cost[figure]));
+}
 
 export type Command = readonly string[];
 
@@ -24,16 +37,19 @@ export function median(values: number[]): number {
   return [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
-/** Runs the commands in turns, and prints the least of each figure, since a busy machine only ever adds. */
-export function measure<Name extends string>(title: string, commands: Record<Name, Command>): Record<Name, Cost> {
+/** Runs the commands in turns, and prints the medians. */
+export function measure<Name extends string>(title: string, commands: Record<Name, Command>): Record<Name, Runs> {
   const names = Object.keys(commands) as Name[];
-  const rounds = Array.from({ length: RUNS }, () => names.map((name) => once(commands[name])));
-  console.log(`\n${title}`);
+  const rounds: Cost[][] = [];
+  const deadline = Date.now() + SECONDS_FOR_ONE_TABLE * 1000;
+  while (rounds.length < RUNS && Date.now() < deadline) rounds.push(names.map((name) => once(commands[name])));
+  console.log(`\n${title} (median of ${rounds.length})`);
   return Object.fromEntries(names.map((name, i) => {
-    const [cpu, wall, memory] = (['cpu', 'wall', 'memory'] as const).map((figure) => Math.min(...rounds.map((round) => round[i][figure])));
+    const runs = rounds.map((round) => round[i]);
+    const [cpu, wall, memory] = (['cpu', 'wall', 'memory'] as const).map((figure) => typical(runs, figure));
     console.log(`  ${name.padEnd(24)} ${cpu.toFixed(2).padStart(6)} s CPU ${wall.toFixed(2).padStart(6)} s wall ${memory.toFixed(0).padStart(5)} MB`);
-    return [name, { cpu, wall, memory }];
-  })) as Record<Name, Cost>;
+    return [name, runs];
+  })) as Record<Name, Runs>;
 }
 
 export function target(what: string, value: number, limit: number): void {

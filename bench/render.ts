@@ -3,7 +3,7 @@ import * as fs from 'fs';
 import * as path from 'path';
 import { setTimeout as sleep } from 'timers/promises';
 import { Yaml } from 'cdk8s';
-import { BIN, COMMAND, measure, ROOT, target, WORK } from './measure';
+import { BIN, COMMAND, measure, ratio, ROOT, target, WORK } from './measure';
 import { writeFiles } from '../src/util/files';
 import { freePort } from '../test/e2e/harness/processes';
 
@@ -49,7 +49,7 @@ export async function render(): Promise<void> {
       'loop on local charts': loop('render/chart-$((i % 5))'),
       'render, cold cache': ['bash', '-ec', 'rm -rf cache; exec "$@"', 'bash', ...COMMAND, 'render', 'render/apps.k8s.yaml', '--cache-dir', 'cache'],
     });
-    target('wall time, against the shell loop', costs['render, cold cache'].wall / costs['shell loop'].wall, 0.7);
+    target('wall time, against the shell loop', ratio(costs['render, cold cache'], costs['shell loop'], 'wall'), 0.7);
   } finally {
     server.kill();
   }

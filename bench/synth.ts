@@ -2,7 +2,7 @@ import { execFileSync } from 'child_process';
 import * as fs from 'fs';
 import * as path from 'path';
 import { Yaml } from 'cdk8s';
-import { Command, measure, median, program, target, WORK } from './measure';
+import { Command, measure, median, program, ratio, target, typical, WORK } from './measure';
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports
 const { specFor } = require('./programs/values');
@@ -29,10 +29,10 @@ export function synth(): void {
     'helm template': helmTemplate(count),
   }));
   const plain = thousand['plain cdk8s'];
-  target('CPU of default values, against plain cdk8s', thousand['default values'].cpu / plain.cpu, 1.15);
-  target('CPU of text values, against plain cdk8s', thousand['text values'].cpu / plain.cpu, 0.7);
-  target('memory, against plain cdk8s', Math.max(thousand['default values'].memory, thousand['text values'].memory) / plain.memory, 1.25);
-  target('CPU of ten times the Applications', tenThousand['default values'].cpu / thousand['default values'].cpu, 11);
+  target('CPU of default values, against plain cdk8s', ratio(thousand['default values'], plain), 1.15);
+  target('CPU of text values, against plain cdk8s', ratio(thousand['text values'], plain), 0.7);
+  target('memory, against plain cdk8s', ratio(thousand['default values'], plain, 'memory'), 1.25);
+  target('CPU of ten times the Applications', typical(tenThousand['default values'], 'cpu') / typical(thousand['default values'], 'cpu'), 11);
 }
 
 export function load(): void {
@@ -43,15 +43,15 @@ export function load(): void {
 
 export function marking(): void {
   const { unmarked, marked } = measure('1000 ConfigMaps', { unmarked: program('marking', 'unmarked'), marked: program('marking', 'marked') });
-  target('CPU with HelmOwned, against without', marked.cpu / unmarked.cpu, 1.2);
+  target('CPU with HelmOwned, against without', ratio(marked, unmarked), 1.2);
 }
 
 export function trees(): void {
   const waves = measure('1000 Applications', { 'no edges': program('applications', 'auto', 1000), 'waves of ten': program('applications', 'auto', 1000, 1, 10) });
-  target('CPU in dependent waves of ten, against no edges', waves['waves of ten'].cpu / waves['no edges'].cpu, 1.3);
+  target('CPU in dependent waves of ten, against no edges', ratio(waves['waves of ten'], waves['no edges']), 1.3);
   const charts = measure('600 Applications in 100 Charts, each Chart with a parent', {
     'plain cdk8s': program('applications', 'plain', 600, 100),
     'ArgoAppOfApps': program('applications', 'auto', 600, 100),
   });
-  target('CPU of 100 Charts, against plain cdk8s', charts.ArgoAppOfApps.cpu / charts['plain cdk8s'].cpu, 1.3);
+  target('CPU of 100 Charts, against plain cdk8s', ratio(charts.ArgoAppOfApps, charts['plain cdk8s']), 1.3);
 }

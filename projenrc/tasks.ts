@@ -4,9 +4,8 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '20');
   project.defaultTask?.reset('tsx .projenrc.ts');
 
-  // One file loads several times faster than a hundred.
   project.addDevDeps('esbuild');
-  project.compileTask.exec('esbuild lib/index.js --bundle --platform=node --packages=external --outfile=lib/index.js --allow-overwrite --log-level=warning');
+  project.compileTask.exec('node scripts/bundle.js');
 
   // Builds lib on `npm ci`, which also makes a git URL installable.
   project.setScript('prepare', 'projen compile');

@@ -5,7 +5,7 @@ export { ArgoHydrateTo, ArgoSourceHydrator, ArgoSyncSource } from './application
 export { ArgoProject } from './application/project';
 export {
   ArgoClusterResource, ArgoDestinationServiceAccount, ArgoGitIntegrity, ArgoGitIntegrityPolicy, ArgoGpgPolicy, ArgoGroupKind, ArgoIntegrityRepository,
-  ArgoOrphanedResource, ArgoOrphanedResources, ArgoProjectProps, ArgoProjectRole, ArgoRoleToken, ArgoSignatureKey, ArgoSourceIntegrity, ArgoSyncWindow,
+  ArgoIgnoredOrphan, ArgoOrphanedResources, ArgoProjectProps, ArgoProjectRole, ArgoRoleToken, ArgoSignatureKey, ArgoSourceIntegrity, ArgoSyncWindow,
   ArgoSyncWindowKind,
 } from './application/project-options';
 export { ArgoSource } from './application/source';
@@ -21,7 +21,7 @@ export {
 } from './application/sync-policy';
 export { ArgoTrigger } from './application/triggers';
 export { ArgoAppOfApps, ArgoAppOfAppsProps } from './composition/app-of-apps';
-export { ArgoCdk8sApplication, ArgoCdk8sApplicationProps, ArgoRepository } from './composition/cdk8s-application';
+export { ArgoCdk8sApplication, ArgoCdk8sApplicationProps, ArgoOutputRepository } from './composition/cdk8s-application';
 export { ArgoApplicationSet, ArgoApplicationSetProps } from './composition/set/application-set';
 export { ArgoGenerator, ArgoMatrixGeneratorProps, ArgoMergeGeneratorProps } from './composition/set/generator';
 export {

@@ -1,4 +1,4 @@
-import { ArgoApplicationSpecOptions, ArgoDeletionPolicy } from './spec-options';
+import { ArgoApplicationSpecOptions, ArgoDeletionPolicy, ArgoSubscription } from './spec-options';
 import { DerivedMetadata } from '../core/manifest';
 import { toLabelValue } from '../core/names';
 import { Resolution } from '../core/resolution';
@@ -30,13 +30,16 @@ export function metadataOf(options: ArgoApplicationSpecOptions, appVersion: stri
   }
   for (const name in options.links) annotations[LINK_PREFIX + name] = options.links[name];
 
+  const finalizer = options.deletionPolicy && FINALIZERS[options.deletionPolicy];
+  if (options.subscriptions) subscribe(options.subscriptions, plain, annotations);
+  return { annotations, labels, finalizers: finalizer ? [finalizer] : [] };
+}
+
+function subscribe(subscriptions: readonly ArgoSubscription[], plain: <T>(value: T) => T, annotations: Record<string, string>): void {
   const recipients = new Map<string, string[][]>();
-  for (const { trigger, service, recipients: names = [] } of options.subscriptions ?? []) {
+  for (const { trigger, service, recipients: names = [] } of subscriptions) {
     if (!/^[^.\s]+$/.test(plain(service))) throw new Error(`subscriptions has the service ${quote(plain(service))}; give its short name, such as "slack" or a webhook's NAME`);
     append(recipients, SUBSCRIBE_PREFIX + (trigger ? `${plain(trigger)}.` : '') + plain(service), names.map(plain));
   }
   for (const [key, names] of recipients) annotations[key] = [...new Set(names.flat())].join(';');
-
-  const finalizer = options.deletionPolicy && FINALIZERS[options.deletionPolicy];
-  return { annotations, labels, finalizers: finalizer ? [finalizer] : [] };
 }

@@ -3,7 +3,7 @@ import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, ArgoApplication, ArgoApplic
 import { ArgoHelmOptions, HELM_OPTIONS, VALUE_LAYER } from './helm-options';
 import { captureLayer, Layer, layersWithVersion, resolveLayer } from './layers';
 import { ArgoSource, SOURCES } from './source';
-import { checked, pathOf, readConstructProps } from '../core/resource';
+import { checked, pathOf } from '../core/resource';
 import { Tree } from '../core/tree';
 import { mergeValues } from '../helm/merge';
 import { HelmValues } from '../helm/values';
@@ -11,7 +11,7 @@ import { writeValues } from '../helm/values-writer';
 import { within } from '../util/errors';
 import { copyJson, getPath, JsonMap } from '../util/json';
 import { required, struct, texts } from '../util/shape';
-import { readArgument } from '../util/shape-reader';
+import { readArgument, readProps } from '../util/shape-reader';
 
 /** Props for `ArgoHelmApplication`. */
 export interface ArgoHelmApplicationProps extends ArgoApplicationOptions, ArgoHelmOptions {
@@ -34,11 +34,12 @@ export class ArgoHelmApplication extends ArgoApplication {
   private addedLayers = 0;
 
   constructor(scope: Construct, id: string, props: ArgoHelmApplicationProps) {
-    const given = readConstructProps(scope, id, props, PROPS);
-    super(scope, id, checked(Object.assign(given, { sources: [ArgoSource._helm(pathOf(scope, id), given), ...given.additionalSources ?? []] })));
+    const where = pathOf(scope, id);
+    const given = readProps(where, props, PROPS);
+    super(scope, id, checked(Object.assign(given, { sources: [ArgoSource._helm(where, given), ...given.additionalSources ?? []] })));
   }
 
-  /** Adds a layer with a copy of these values, above all others. */
+  /** Adds a layer with a copy of these values, above all others. `HelmValues.NULL` stands for null. */
   public addValues(values: { [key: string]: any }): void {
     this.add(within(this.node.path, () => captureLayer(`addValues #${++this.addedLayers}`, values)));
   }

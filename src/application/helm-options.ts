@@ -34,7 +34,7 @@ export interface ArgoHelmOptions {
   readonly valueLayers?: HelmValues[];
 
   /**
-   * One more layer, above `valueLayers`. Null deletes a chart's default.
+   * One more layer, above `valueLayers`. Null deletes a chart's default; outside TypeScript and JavaScript, write `HelmValues.NULL`.
    *
    * @default - none
    */

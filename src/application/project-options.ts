@@ -26,7 +26,7 @@ export interface ArgoClusterResource extends ArgoGroupKind {
 }
 
 /** Objects that are not reported as orphans. Each field may be a glob. */
-export interface ArgoOrphanedResource {
+export interface ArgoIgnoredOrphan {
   /**
    * Their API group.
    *
@@ -63,7 +63,7 @@ export interface ArgoOrphanedResources {
    *
    * @default - none
    */
-  readonly ignore?: ArgoOrphanedResource[];
+  readonly ignore?: ArgoIgnoredOrphan[];
 }
 
 /** A token that was issued for a role. */
@@ -168,7 +168,7 @@ export interface ArgoSyncWindow {
   readonly clusters?: string[];
 
   /**
-   * Require all three of those to match, and not just one. Needs Argo CD 3.0.
+   * Require `applications`, `namespaces` and `clusters` all to match, and not just one. Needs Argo CD 3.0.
    *
    * @default false
    */
@@ -310,7 +310,7 @@ export interface ArgoProjectProps {
   readonly clusterResourceWhitelist?: ArgoClusterResource[];
 
   /**
-   * Exceptions to those.
+   * Cluster-scoped objects that its Applications may not deploy.
    *
    * @default - none
    */
@@ -324,7 +324,7 @@ export interface ArgoProjectProps {
   readonly namespaceResourceWhitelist?: ArgoGroupKind[];
 
   /**
-   * Exceptions to those.
+   * Namespaced kinds that its Applications may not deploy.
    *
    * @default - none
    */
@@ -429,7 +429,7 @@ export const PROJECT_FIELDS: Fields<ProjectSpec> = {
   syncWindows: listOf(SYNC_WINDOW),
   orphanedResources: keepZero(struct<ArgoOrphanedResources>({
     warn: keepZero(flag),
-    ignore: listOf(struct<ArgoOrphanedResource>({ group: text, kind: text, name: text })),
+    ignore: listOf(struct<ArgoIgnoredOrphan>({ group: text, kind: text, name: text })),
   })),
   signatureKeys: listOf(struct<ArgoSignatureKey>({ keyId: named('keyID', required(text)) })),
   sourceIntegrity: struct<ArgoSourceIntegrity>({ git: required(struct<ArgoGitIntegrity>({ policies: required(listOf(INTEGRITY_POLICY)) })) }),

@@ -3,9 +3,10 @@ import { ArgoSourceHydrator, HYDRATOR } from './hydrator';
 import { TemplateDialect } from './layers';
 import { renderSources } from './render-sources';
 import { ArgoSource } from './source';
-import { APPLICATION_SPEC, ApplicationSpec, HydratorSpec, IN_CLUSTER } from './spec';
-import { ArgoApplicationSpecOptions } from './spec-options';
+import { APPLICATION_SPEC, ApplicationSpec, HydratorSpec, IN_CLUSTER, SyncPolicySpec } from './spec';
+import { ArgoApplicationSpecOptions, DESTINATION, IGNORE_DIFFERENCES } from './spec-options';
 import { writeSyncOptions } from './sync-options';
+import { ArgoSyncPolicy } from './sync-policy';
 import { RenderContext, Rendered } from '../core/resource';
 import { DataError, describe } from '../util/errors';
 import { KeyPath } from '../util/json';
@@ -31,20 +32,14 @@ export function renderSpec(input: SpecInput, context: SpecContext): Rendered<App
     throw new DataError(['appVersion'], `is ${describe(appVersion)}, but must be a version, with no space or line break around it; leave it out if there is none`);
   }
   const { destination = {}, syncPolicy, info = [] } = input;
-  const spec = toSpec<ApplicationSpec>({
+  const spec: ApplicationSpec = {
     project: input.project?.name ?? 'default',
-    destination: destination.name || destination.server ? destination : { server: IN_CLUSTER, namespace: destination.namespace },
-    syncPolicy: syncPolicy && {
-      automated: syncPolicy.automated,
-      retry: syncPolicy.retry,
-      managedNamespaceMetadata: syncPolicy.managedNamespaceMetadata,
-      syncOptions: writeSyncOptions(syncPolicy, resolution, [...at, 'syncPolicy', 'syncOptions']),
-    },
-    ignoreDifferences: input.ignoreDifferences,
-    info: appVersion === undefined ? info : [{ name: 'Version', value: appVersion }, ...info],
-    revisionHistoryLimit: input.revisionHistoryLimit,
-  }, APPLICATION_SPEC);
-
+    destination: toSpec(destination.name || destination.server ? destination : { server: IN_CLUSTER, namespace: destination.namespace }, DESTINATION),
+  };
+  if (syncPolicy) spec.syncPolicy = renderSyncPolicy(syncPolicy, context);
+  if (input.ignoreDifferences?.length) spec.ignoreDifferences = toSpec(input.ignoreDifferences, IGNORE_DIFFERENCES);
+  if (appVersion !== undefined || info.length > 0) spec.info = appVersion === undefined ? info : [{ name: 'Version', value: appVersion }, ...info];
+  if (input.revisionHistoryLimit !== undefined) spec.revisionHistoryLimit = input.revisionHistoryLimit;
   if (input.sourceHydrator) spec.sourceHydrator = renderHydrator(input.sourceHydrator, appVersion, context);
   if (input.sources?.length) {
     const isList = (count: number): boolean => count > 1 || input.alwaysListSources === true;
@@ -54,6 +49,13 @@ export function renderSpec(input: SpecInput, context: SpecContext): Rendered<App
     else spec.source = sources[0];
   }
   return Object.assign(metadataOf(input, appVersion, resolution, context.dialect !== undefined), { spec });
+}
+
+function renderSyncPolicy(policy: ArgoSyncPolicy, { at, resolution }: SpecContext): SyncPolicySpec | undefined {
+  const { automated, retry, managedNamespaceMetadata } = policy;
+  const syncOptions = writeSyncOptions(policy, resolution, [...at, 'syncPolicy', 'syncOptions']);
+  const isEmpty = !automated && !retry && !managedNamespaceMetadata && syncOptions.length === 0;
+  return isEmpty ? undefined : toSpec({ automated, retry, managedNamespaceMetadata, syncOptions }, APPLICATION_SPEC.fields!.syncPolicy);
 }
 
 function renderHydrator(hydrator: ArgoSourceHydrator, appVersion: string | undefined, context: SpecContext): HydratorSpec {

@@ -45,7 +45,7 @@ export function checkSources(spec: ApplicationSpec, context: CheckContext): void
     checkLocation(placed, Boolean(spec.sources?.length), context);
     if (isHelmSource(placed.source)) checkHelm(placed.source.helm ?? {}, [...placed.at, 'helm'], context);
   }
-  checkRefs(sources, context);
+  if (sources.some(({ source }) => source.ref || source.helm?.valueFiles || source.helm?.fileParameters)) checkRefs(sources, context);
 }
 
 function checkLocation({ source, at }: PlacedSource, isListed: boolean, { instance, isKnown, report }: CheckContext): void {
@@ -84,7 +84,8 @@ function checkHelm(helm: HelmSpec, at: KeyPath, { name, isKnown, report }: Check
   if (loss && loss.path.length > 0) {
     report.error(ArgoCheck.VALUES, `${formatPath([...at, 'valuesObject', ...loss.path])} ${loss.reason}; set it with addValues, and not with a patch`, at);
   }
-  for (const [parameter, same] of groupBy(helm.parameters ?? [], (given) => given.name)) {
+  if (!helm.parameters) return;
+  for (const [parameter, same] of groupBy(helm.parameters, (given) => given.name)) {
     if (same.length > 1) report.warn(ArgoCheck.VALUES, `the parameter ${quote(parameter)} is given ${same.length} times and only one counts; keep one`, [...at, 'parameters']);
   }
 }

@@ -39,7 +39,7 @@ export interface ArgoGitSourceProps extends ArgoSourceOptions {
   /**
    * The folder, or `.` for the root.
    *
-   * @default - none, for a source that only lends its files by `ref`
+   * @default - none, which is valid only for a source that lends its files by `ref`
    */
   readonly path?: string;
 }
@@ -273,21 +273,21 @@ export interface ArgoKustomizeSourceProps extends ArgoGitSourceProps {
   readonly commonLabels?: { [key: string]: string };
 
   /**
-   * Let those replace the kustomization's own.
+   * Let `commonLabels` replace the kustomization's own.
    *
    * @default false
    */
   readonly forceCommonLabels?: boolean;
 
   /**
-   * Keep those out of selectors. Needs Argo CD 2.11.
+   * Keep `commonLabels` out of selectors. Needs Argo CD 2.11.
    *
    * @default false
    */
   readonly labelWithoutSelector?: boolean;
 
   /**
-   * With `labelWithoutSelector`, still put them on pod templates. Needs Argo CD 3.0.
+   * With `labelWithoutSelector`, still put `commonLabels` on pod templates. Needs Argo CD 3.0.
    *
    * @default false
    */
@@ -301,14 +301,14 @@ export interface ArgoKustomizeSourceProps extends ArgoGitSourceProps {
   readonly commonAnnotations?: { [key: string]: string };
 
   /**
-   * Let those replace the kustomization's own.
+   * Let `commonAnnotations` replace the kustomization's own.
    *
    * @default false
    */
   readonly forceCommonAnnotations?: boolean;
 
   /**
-   * Substitute build variables in them. Needs Argo CD 2.7.
+   * Substitute build variables in `commonAnnotations`. Needs Argo CD 2.7.
    *
    * @default false
    */

@@ -122,7 +122,7 @@ export interface ArgoApplicationSpecOptions {
   /**
    * Where to deploy.
    *
-   * @default - Argo CD's own cluster, with no namespace
+   * @default - Argo CD's own cluster, with no namespace (for an app-of-apps, Argo CD's)
    */
   readonly destination?: ArgoDestination;
 
@@ -143,7 +143,7 @@ export interface ArgoApplicationSpecOptions {
   /**
    * The version of the software itself, as opposed to its chart's.
    *
-   * It becomes the annotation and the label `app.kubernetes.io/version`, an info entry and the first source's name.
+   * It becomes the annotation and the label `app.kubernetes.io/version`, an info entry and, where it can, the first source's name.
    *
    * @default - none
    */
@@ -180,7 +180,7 @@ export interface ArgoApplicationSpecOptions {
   /**
    * What deleting the Application does to its objects.
    *
-   * @default ArgoDeletionPolicy.ORPHAN
+   * @default - they stay; but in an ApplicationSet's template they are deleted, unless the set preserves resources
    */
   readonly deletionPolicy?: ArgoDeletionPolicy;
 

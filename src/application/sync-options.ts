@@ -33,6 +33,8 @@ export const SYNC_OPTIONS: readonly SyncOption[] = [
   { name: 'ClientSideApplyMigration', prop: 'clientSideApplyMigration', values: [false], since: '3.1' },
 ];
 
+const ALWAYS_KNOWN = new Set(SYNC_OPTIONS.flatMap(({ name, values, since }) => (since ? [] : values.map((value) => `${name}=${value}`))));
+
 /** Real options, which Argo CD reads somewhere else. */
 const MISPLACED = new Map([
   ['Force', 'the annotation argocd.argoproj.io/sync-options of an object'],
@@ -41,9 +43,10 @@ const MISPLACED = new Map([
 
 export function writeSyncOptions(policy: ArgoSyncPolicy, resolution: Resolution, at: KeyPath): string[] {
   const written: string[] = [];
-  for (const { name, prop, values } of SYNC_OPTIONS) {
-    const value = resolution.one(policy[prop], at) as string | boolean;
-    if (values.includes(value)) written.push(`${name}=${value}`);
+  for (const option of SYNC_OPTIONS) {
+    if (policy[option.prop] === undefined) continue;
+    const value = resolution.one(policy[option.prop], at) as string | boolean;
+    if (option.values.includes(value)) written.push(`${option.name}=${value}`);
   }
   return policy.syncOptions ? [...new Set([...written, ...policy.syncOptions])] : written;
 }
@@ -68,6 +71,7 @@ export function readSyncOptions(options: readonly string[]): ArgoSyncPolicy {
 
 /** Argo CD ignores an option that it does not know, so a slip would pass in silence. */
 export function checkSyncOption(option: string, at: KeyPath, instance: ArgoInstance, report: Report): void {
+  if (ALWAYS_KNOWN.has(option)) return;
   const [, name, value] = /^([^=]*)=?([^]*)$/.exec(option)!;
   const known = SYNC_OPTIONS.find((candidate) => candidate.name === name);
   if (known?.values.some((allowed) => String(allowed) === value)) {

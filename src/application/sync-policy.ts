@@ -138,7 +138,7 @@ export interface ArgoSyncPolicy {
   readonly createNamespace?: boolean;
 
   /**
-   * Metadata for that namespace.
+   * Metadata for the namespace that `createNamespace` makes.
    *
    * @default - none
    */

@@ -1,6 +1,6 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { ArgoCdk8sApplication, ArgoRepository, CDK8S_CHART, REPOSITORY } from './cdk8s-application';
+import { ArgoCdk8sApplication, ArgoOutputRepository, CDK8S_CHART, REPOSITORY } from './cdk8s-application';
 import { childrenOf, drawTree } from './mermaid';
 import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, ArgoApplicationOptions } from '../application/application';
 import { claim, claimedChartOf } from '../application/family';
@@ -17,7 +17,7 @@ export interface ArgoAppOfAppsProps extends ArgoApplicationOptions {
   readonly children: Chart;
 
   /** Where the synth output is committed. */
-  readonly repository: ArgoRepository;
+  readonly repository: ArgoOutputRepository;
 
   /**
    * Also deploy the Chart that this Application is in, so that changes to it need no second `kubectl apply`.

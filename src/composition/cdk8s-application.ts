@@ -12,7 +12,7 @@ import { Tree } from '../core/tree';
 import { opaque, required, struct, text } from '../util/shape';
 
 /** Where the output of `cdk8s synth` is committed. */
-export interface ArgoRepository {
+export interface ArgoOutputRepository {
   /** The git repository. */
   readonly url: string;
 
@@ -33,17 +33,17 @@ export interface ArgoCdk8sApplicationProps extends ArgoApplicationOptions {
   readonly manifests: Chart;
 
   /** Where the synth output is committed. */
-  readonly repository: ArgoRepository;
+  readonly repository: ArgoOutputRepository;
 }
 
 export const CDK8S_CHART = required(opaque('a cdk8s Chart', Chart.isChart));
-export const REPOSITORY = required(struct<ArgoRepository>({ url: required(text), path: required(text), revision: text }));
+export const REPOSITORY = required(struct<ArgoOutputRepository>({ url: required(text), path: required(text), revision: text }));
 
 const PROPS = struct<ArgoCdk8sApplicationProps>({ ...APPLICATION_OPTIONS, manifests: CDK8S_CHART, repository: REPOSITORY }, APPLICATION_ELSEWHERE);
 
 /** An Application that deploys a cdk8s Chart of the same app, from the committed synth output. */
 export class ArgoCdk8sApplication extends ArgoApplication {
-  private readonly repository: ArgoRepository;
+  private readonly repository: ArgoOutputRepository;
 
   constructor(scope: Construct, id: string, props: ArgoCdk8sApplicationProps) {
     const { manifests, repository, ...options } = readConstructProps(scope, id, props, PROPS);

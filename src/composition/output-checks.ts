@@ -4,7 +4,7 @@ import { ApiObject, App, Chart, Lazy, Yaml, YamlOutputType } from 'cdk8s';
 import { chartsOf, fileNameOf, isFolderPerChart, labelOf, objectsOf, outputNames } from './output-files';
 import { ArgoApplication } from '../application/application';
 import { ArgoCheck } from '../core/check';
-import { sizeBound } from '../core/object-checks';
+import { survey } from '../core/object-checks';
 import { paths, Report } from '../core/report';
 import { ArgoResource } from '../core/resource';
 import { Tree } from '../core/tree';
@@ -65,7 +65,9 @@ function staleFiles(chart: Chart, app: App, entries: readonly string[]): string[
 function checkSize(objects: readonly ApiObject[], report: Report): void {
   const ours = ({ node: { scope } }: ApiObject): object | undefined => (scope instanceof ArgoResource ? scope._manifest ?? {} : undefined);
   // The bound allows six bytes for each character.
-  const guessOf = (object: ApiObject): number => (ours(object) ? sizeBound(ours(object)!) / 4 : guessBytes((object as unknown as { props: object }).props, 0));
+  const guessOf = (object: ApiObject): number => (
+    ours(object) ? survey(ours(object)!).mostBytes / 4 : guessBytes((object as unknown as { props: object }).props, 0)
+  );
   const guess = objects.reduce((sum, object) => sum + guessOf(object), 0);
   if (guess < MAX_DIRECTORY_BYTES / 2) return;
   const size = objects.reduce((sum, object) => sum + Buffer.byteLength(Yaml.stringify(ours(object) ?? object.toJson())) + '---\n'.length, 0);

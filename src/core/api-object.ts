@@ -34,7 +34,8 @@ class TrackedMetadata extends ApiObjectMetadataDefinition {
 
   constructor(public readonly owner: ApiObject, given: ApiObjectMetadata) {
     const labels = Object.assign(owner.chart.labels, given.labels);
-    super(Object.assign({ apiObject: owner }, given, { labels }));
+    // The base class deletes apiObject, which is cheap only for the last key.
+    super(Object.assign({}, given, { labels, apiObject: owner }));
     this.ownNamespace = given.namespace;
     // An instance may be applied after the object is made.
     Object.defineProperty(this, 'namespace', LATE_NAMESPACE);

@@ -7,7 +7,7 @@ import { readArgument } from '../util/shape-reader';
 export enum ArgoCheck {
   /** A name, namespace, label or annotation that Kubernetes refuses. */
   METADATA = 'metadata',
-  /** An object in a Chart whose namespace it does not take. */
+  /** A Chart with a namespace, which Argo CD's objects do not inherit. */
   CHART_NAMESPACE = 'chart-namespace',
   /** An object too big for etcd or for client-side apply. */
   OBJECT_SIZE = 'object-size',

@@ -4,7 +4,7 @@ import { DerivedMetadata, Manifest } from './manifest';
 import { labelKeyProblem, labelValueProblem, namespaceProblem, objectNameProblem } from './names';
 import { Report } from './report';
 import { MAX_OBJECT_BYTES } from '../helm/limits';
-import { mayBeAltered } from '../helm/lossless';
+import { isRiskyKey, mayBeAltered } from '../helm/lossless';
 import { readYaml } from '../helm/yaml-reader';
 import { bytes, formatPath, quote } from '../util/errors';
 import { eachString, getPath, KeyPath } from '../util/json';
@@ -27,6 +27,7 @@ export function checkObject(manifest: Manifest, report: Report): void {
   checkLabels(manifest.metadata, ['metadata'], ALL_KNOWN, report);
   checkSize(manifest, report);
 
+  if (!survey(manifest).mayBeAltered) return;
   // A source's own checks look into its valuesObject.
   eachString(manifest, (text, path) => {
     if (mayBeAltered(text) && !survivesYaml(text)) {
@@ -51,7 +52,7 @@ function checkSize(manifest: Manifest, report: Report): void {
   const fix = 'move values to a HelmValueFile';
   // Argo CD copies an Application's sources into its status: twice, and once for each entry of its history.
   const copies = manifest.kind === 'Application' ? 3 + ((manifest.spec as { revisionHistoryLimit?: number }).revisionHistoryLimit ?? 10) : 1;
-  if (sizeBound(manifest) * Math.max(copies, 7) < MAX_OBJECT_BYTES) return;
+  if (survey(manifest).mostBytes * Math.max(copies, 7) < MAX_OBJECT_BYTES) return;
 
   const size = Buffer.byteLength(JSON.stringify(manifest));
   if (size > MAX_OBJECT_BYTES) {
@@ -65,15 +66,29 @@ function checkSize(manifest: Manifest, report: Report): void {
   }
 }
 
-/** More than the manifest can take as JSON, which is much quicker to find than its true size. */
-export const sizeBound = memoize<object, number>(mostBytes);
+export interface Survey {
+  /** More than the manifest can take as JSON. */
+  mostBytes: number;
+  mayBeAltered: boolean;
+}
 
-function mostBytes(value: unknown): number {
-  if (typeof value === 'string') return 6 * value.length + 3;
-  let size = 25;
-  if (Array.isArray(value)) for (const item of value) size += mostBytes(item);
-  else if (typeof value === 'object') for (const key in value) size += 6 * key.length + 4 + mostBytes((value as Record<string, unknown>)[key]);
-  return size;
+/** One quick look, which spares most manifests the exact checks. */
+export const survey = memoize((manifest: object): Survey => {
+  const found = { mostBytes: 0, mayBeAltered: false };
+  look(manifest, found, false);
+  return found;
+});
+
+function look(value: unknown, found: Survey, isValues: boolean): void {
+  found.mostBytes += typeof value === 'string' ? 6 * value.length + 3 : 25;
+  if (typeof value === 'string') found.mayBeAltered ||= !isValues && mayBeAltered(value);
+  if (typeof value !== 'object' || value === null) return;
+  const keys = Array.isArray(value) ? undefined : Object.keys(value);
+  for (let i = 0; i < (keys ?? value as unknown[]).length; i++) {
+    if (keys) found.mostBytes += 6 * keys[i].length + 4;
+    if (keys && !isValues) found.mayBeAltered ||= isRiskyKey(keys[i]);
+    look((value as Record<string, unknown>)[keys ? keys[i] : i], found, isValues || keys?.[i] === 'valuesObject');
+  }
 }
 
 function survivesYaml(text: string): boolean {

@@ -35,20 +35,23 @@ export class Resolution {
   /** Whether anything was replaced, so that another pass might give another result. */
   public replaced = false;
 
+  private readonly appResolvers: IResolver[];
   private readonly resolvers: IResolver[];
 
   constructor(private readonly apiObject: ApiObject) {
+    this.appResolvers = App.of(apiObject).resolvers;
     // The union resolver would turn any instance with a `value` into a map.
-    this.resolvers = App.of(apiObject).resolvers.filter((resolver) => !(resolver instanceof NumberStringUnionResolver || resolver instanceof MetadataResolver));
+    this.resolvers = this.appResolvers.filter((resolver) => !(resolver instanceof NumberStringUnionResolver || resolver instanceof MetadataResolver));
     this.hasCustomResolvers = this.resolvers.some((resolver) => !(resolver instanceof LazyResolver || resolver instanceof ImplicitTokenResolver));
   }
 
   public decorate(metadata: DerivedMetadata): void {
-    for (const resolver of App.of(this.apiObject).resolvers) if (resolver instanceof MetadataResolver) resolver.decorate(this.apiObject, metadata);
+    for (const resolver of this.appResolvers) if (resolver instanceof MetadataResolver) resolver.decorate(this.apiObject, metadata);
   }
 
   /** What `value` stands for. Its children are left alone. */
   public one<T>(value: T, path: KeyPath): T {
+    if (typeof value !== 'object' && !this.hasCustomResolvers) return value;
     for (let hops = 0; value != null && (this.hasCustomResolvers || isToken(value)); hops++) {
       if (hops > MAX_DEPTH) throw new DataError(path, 'never resolves: a Lazy or a resolver keeps replacing it');
       const context = new ResolutionContext(this.apiObject, path.map(String), value);

@@ -32,7 +32,11 @@ interface Outcome {
   readonly volatile: boolean;
 }
 
-/** An Argo CD object. Its default child is an `ApiObject`, so `ApiObject.of(x).addJsonPatch(...)` works. */
+/**
+ * The base of Applications, ApplicationSets and projects. Do not extend it yourself.
+ *
+ * Its default child is an `ApiObject`, so `ApiObject.of(x).addJsonPatch(...)` works.
+ */
 export abstract class ArgoResource extends Construct {
   /** `metadata.name`, else the construct's id. */
   public readonly name: string;

@@ -15,6 +15,9 @@ export interface Fetched { readonly root: string; readonly revision: string }
 
 interface Repository { readonly name: string; readonly url: string }
 
+/** A run of Helm is short, and spends a third of it collecting garbage unless it is told to wait. */
+const FEWER_COLLECTIONS = { GOGC: 'off', GOMEMLIMIT: '256MiB' };
+
 /** Gets charts and repositories with Helm and git, and so with the user's own credentials. */
 export class Fetcher {
   private readonly work = fs.mkdtempSync(path.join(os.tmpdir(), 'cdk8s-argocd-'));
@@ -44,7 +47,7 @@ export class Fetcher {
   public* template(chart: string, args: readonly string[]): Steps<string> {
     if (!fs.existsSync(path.join(chart, 'Chart.yaml'))) throw new Error('the source\'s path holds no Chart.yaml; correct it');
     yield* once(['dependencies', chart], () => this.buildDependencies(chart));
-    return yield* execute({ program: this.helm, args: ['template', '.', ...args], cwd: chart });
+    return yield* execute({ program: this.helm, args: ['template', '.', ...args], cwd: chart, env: { ...FEWER_COLLECTIONS, ...process.env } });
   }
 
   private* pull(location: ChartLocation): Steps<Fetched> {

@@ -47,7 +47,7 @@ function lossIn(value: Json, inList: boolean): Loss | undefined {
 /** Keys repeat from one Application to the next. */
 const safeKeys = new Set<string>();
 
-function isRiskyKey(key: string): boolean {
+export function isRiskyKey(key: string): boolean {
   if (safeKeys.has(key)) return false;
   if (key === '<<' || key === '__proto__' || key === 'constructor' || key.length > 250 || key.includes('\n') || mayBeAltered(key)) return true;
   safeKeys.add(key);

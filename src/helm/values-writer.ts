@@ -13,24 +13,23 @@ const MAX_PLAIN_KEY = 250;
 
 /** Values as YAML text that Helm 3 and 4 read back exactly. Keys are sorted, so that diffs are small. */
 export function writeValues(values: JsonMap | Json[], custom?: StringWriter): string {
-  return block(values, '', '', custom) || `${JSON.stringify(values)}\n`;
+  const lines: string[] = [];
+  return block(values, '', '', custom, lines) ? lines.concat('').join('\n') : `${JSON.stringify(values)}\n`;
 }
 
-/** `first` stands before the first line, and `indent` before the others. An empty map or list gives nothing. */
-function block(value: JsonMap | Json[], first: string, indent: string, custom: StringWriter | undefined): string {
+/** Adds lines, unless the map or list is empty. `first` stands before the first line, and `indent` before the others. */
+function block(value: JsonMap | Json[], first: string, indent: string, custom: StringWriter | undefined, lines: string[]): boolean {
   const inner = `${indent}  `;
   const keys = Array.isArray(value) ? undefined : sortedKeys(value);
   const { length } = keys ?? value as Json[];
-  let out = '';
   for (let i = 0; i < length; i++) {
     const item = keys ? (value as JsonMap)[keys[i]] : (value as Json[])[i];
-    let lead = i > 0 ? indent : first;
     const name = keys && (custom?.(keys[i], true) ?? keyText(keys[i]));
-    lead += name === undefined ? '-' : name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`;
-    const nested = typeof item === 'object' && item !== null && block(item, keys ? `${lead}\n${inner}` : `${lead} `, inner, custom);
-    out += nested || `${lead} ${inline(item, inner, custom)}\n`;
+    const lead = (i > 0 ? indent : first) + (name === undefined ? '-' : name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`);
+    const isNested = typeof item === 'object' && item !== null && block(item, keys ? `${lead}\n${inner}` : `${lead} `, inner, custom, lines);
+    if (!isNested) lines.push(`${lead} ${inline(item, inner, custom)}`);
   }
-  return out;
+  return length > 0;
 }
 
 /** Keys repeat from one Application to the next. */
@@ -46,6 +45,7 @@ function inline(value: Json, indent: string, custom: StringWriter | undefined): 
   if (typeof value !== 'string') return typeof value === 'object' ? JSON.stringify(value) : String(value);
   const written = custom?.(value, false);
   if (written !== undefined) return written;
+  if (value.length > 5 && BARE.test(value)) return value;
   if (!value.includes('\n') || !BLOCK_LINES.test(value) || value.includes(' \n') || value.endsWith(' ') || value.endsWith('\n\n')) return oneLine(value);
   const lines = value.replace(/\n$/, '').split('\n').map((line) => (line ? indent + line : ''));
   return `${value.endsWith('\n') ? '|' : '|-'}\n${lines.join('\n')}`;

@@ -28,7 +28,7 @@ export class HelmValues {
   /**
    * A layer that holds a copy of these values.
    *
-   * @param values Maps, lists, strings, numbers, booleans, null and `Lazy` values.
+   * @param values Maps, lists, strings, numbers, booleans, `Lazy` values, and null or `HelmValues.NULL`.
    * @param name What `valueOrigin` calls this layer. By default, its place among the layers.
    */
   public static fromObject(values: { [key: string]: any }, name?: string): HelmValues {

@@ -35,6 +35,7 @@ export class ArgoSettings {
   private readonly triggers: Record<string, string>;
   private readonly templates: Record<string, string>;
 
+  /** @param instance The installation, whose version the trigger is written for. */
   constructor(instance?: ArgoInstance, options?: ArgoSettingsOptions) {
     const argo = readArgument('ArgoSettings', 'instance', instance, INSTANCE) ?? NO_INSTANCE;
     const { versionMessage = DEFAULT_MESSAGE, webhooks = ['deploys'] } = readArgument('ArgoSettings', 'options', options, OPTIONS) ?? {};

@@ -69,6 +69,7 @@ export class ArgoTesting {
    * The objects that Argo CD would deploy for an Application's Helm sources.
    *
    * It fetches the charts and runs Helm. Other sources, and values that a chart does not know, give warnings.
+   * Outside TypeScript and JavaScript, nulls in the objects are dropped.
    */
   public static render(application: IArgoApplication, options?: ArgoRenderOptions): any[] {
     const construct = readArgument('ArgoTesting.render', 'application', application, required(APPLICATION)) as ArgoApplication;

@@ -76,7 +76,7 @@ export function toSpec<T>(value: unknown, shape: Shape): T {
     const given = (value as Record<string, unknown>)[prop];
     const field = shape.fields![prop];
     if (given === undefined || !field) continue;
-    const written = toSpec(given, field);
+    const written = field.type === 'struct' || field.type === 'list' ? toSpec(given, field) : given;
     if (!isZero(written, field)) spec[field.key ?? prop] = written;
   }
   for (const prop of shape.withFallback!) spec[shape.fields![prop].key ?? prop] ??= shape.fields![prop].fallback;

@@ -33,7 +33,7 @@ function simpleGenerators(options: ArgoGeneratorOptions) {
       gitea: { ...gitea, allBranches, excludeArchivedRepos: true },
       bitbucketServer: { ...bitbucketServer, allBranches },
       bitbucket: { owner: 'a', user: 'a', appPasswordRef: tokenRef, allBranches },
-      azureDevOps: { organization: 'a', teamProject: 'a', accessTokenRef: tokenRef, api: 'a', allBranches },
+      azureDevops: { organization: 'a', teamProject: 'a', accessTokenRef: tokenRef, api: 'a', allBranches },
       awsCodeCommit: { region: 'a', role: 'a', tagFilters: [{ key: 'a', value: 'b' }], allBranches },
     }),
     ArgoGenerator.pullRequest({
@@ -45,7 +45,7 @@ function simpleGenerators(options: ArgoGeneratorOptions) {
       gitea: { ...gitea, repo: 'a', labels },
       bitbucketServer: { ...bitbucketServer, repo: 'a' },
       bitbucket: { owner: 'a', repo: 'a', api: 'a', ...logins },
-      azureDevOps: { organization: 'a', project: 'a', repo: 'a', api: 'a', tokenRef, labels },
+      azureDevops: { organization: 'a', project: 'a', repo: 'a', api: 'a', tokenRef, labels },
     }),
   ];
 }

@@ -69,7 +69,7 @@ export interface ArgoPollingOptions extends ArgoGeneratorOptions {
   /**
    * How often to ask again.
    *
-   * @default - 3 minutes for git and cluster decisions, else 30
+   * @default - 180 for git and cluster decisions, else 1800
    */
   readonly requeueAfterSeconds?: number;
 }
@@ -79,7 +79,7 @@ export interface ArgoListGeneratorProps extends ArgoGeneratorOptions {
   /**
    * The parameters of each Application.
    *
-   * If they hold what Kubernetes could lose, such as a null, they are written as `elementsYaml`.
+   * If they hold what Kubernetes could lose, such as null or `HelmValues.NULL`, they are written as `elementsYaml`.
    *
    * @default - none
    */
@@ -244,7 +244,7 @@ export interface ArgoScmProviderGeneratorProps extends ArgoPollingOptions {
    *
    * @default - another provider
    */
-  readonly azureDevOps?: ArgoAzureDevOpsRepositories;
+  readonly azureDevops?: ArgoAzureDevOpsRepositories;
 
   /**
    * AWS CodeCommit.
@@ -334,7 +334,7 @@ export interface ArgoPullRequestGeneratorProps extends ArgoPollingOptions {
    *
    * @default - another provider
    */
-  readonly azureDevOps?: ArgoAzureDevOpsPullRequests;
+  readonly azureDevops?: ArgoAzureDevOpsPullRequests;
 
   /**
    * A pull request must pass one of these.
@@ -344,7 +344,7 @@ export interface ArgoPullRequestGeneratorProps extends ArgoPollingOptions {
   readonly filters?: ArgoPullRequestFilter[];
 
   /**
-   * Take a repository that does not exist for one with no pull requests.
+   * If the repository does not exist, give no results and no error.
    *
    * @default false
    */

@@ -182,28 +182,28 @@ export interface ArgoGitLabRepositories extends ArgoGitLabAccess {
   readonly allBranches?: boolean;
 
   /**
-   * Those of its subgroups too.
+   * Include the repositories of its subgroups.
    *
    * @default false
    */
   readonly includeSubgroups?: boolean;
 
   /**
-   * Those that are shared with it too.
+   * Include repositories that are shared with the group.
    *
    * @default true
    */
   readonly includeSharedProjects?: boolean;
 
   /**
-   * Archived ones too.
+   * Include archived repositories.
    *
    * @default false
    */
   readonly includeArchivedRepos?: boolean;
 
   /**
-   * Only those with this topic.
+   * Only repositories with this topic.
    *
    * @default - any
    */
@@ -245,7 +245,7 @@ export interface ArgoBitbucketRepositories {
   /** The user. */
   readonly user: string;
 
-  /** That user's app password. */
+  /** The app password of `user`. */
   readonly appPasswordRef: ArgoSecretKey;
 
   /**
@@ -464,7 +464,9 @@ export const REPOSITORY_PROVIDERS = {
   gitea: struct<ArgoGiteaRepositories>({ ...GITEA, allBranches: flag, excludeArchivedRepos: flag }),
   bitbucketServer: struct<ArgoBitbucketServerRepositories>({ ...BITBUCKET_SERVER, allBranches: flag }),
   bitbucket: struct<ArgoBitbucketRepositories>({ owner: name, user: name, appPasswordRef: required(secret), allBranches: flag }),
-  azureDevOps: struct<ArgoAzureDevOpsRepositories>({ organization: name, teamProject: name, accessTokenRef: required(secret), api: text, allBranches: flag }),
+  azureDevops: named('azureDevOps', struct<ArgoAzureDevOpsRepositories>({
+    organization: name, teamProject: name, accessTokenRef: required(secret), api: text, allBranches: flag,
+  })),
   awsCodeCommit: keepZero(struct<ArgoCodeCommitRepositories>({
     region: text, role: text, tagFilters: listOf(struct<ArgoTagFilter>({ key: name, value: text })), allBranches: flag,
   })),
@@ -476,5 +478,5 @@ export const PULL_REQUEST_PROVIDERS = {
   gitea: struct<ArgoGiteaPullRequests>({ ...GITEA, repo: name, labels: texts }),
   bitbucketServer: struct<ArgoBitbucketServerPullRequests>({ ...BITBUCKET_SERVER, repo: name }),
   bitbucket: struct<ArgoBitbucketPullRequests>({ owner: name, repo: name, api: text, ...logins }),
-  azureDevOps: named('azuredevops', struct<ArgoAzureDevOpsPullRequests>({ organization: name, project: name, repo: name, api: text, tokenRef: secret, labels: texts })),
+  azureDevops: named('azuredevops', struct<ArgoAzureDevOpsPullRequests>({ organization: name, project: name, repo: name, api: text, tokenRef: secret, labels: texts })),
 };

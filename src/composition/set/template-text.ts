@@ -8,7 +8,7 @@ import { readArgument, readTexts } from '../../util/shape-reader';
 export const LITERAL_BRACES = '{{`{{`}}';
 export const TYPED_MARK = '{{/* typed */}}';
 
-/** Text for an ApplicationSet's template. Both need Go templates. */
+/** Text for an ApplicationSet's template. It needs Go templates. */
 export class ArgoTemplate {
   /** Text whose `{{ }}` the ApplicationSet leaves alone, such as a template for Helm's `tpl`. */
   public static literal(text: string): string {

@@ -29,7 +29,7 @@ func main() {
 	web.AddValues(&map[string]any{"debug": false})
 	argo.NewArgoAppOfApps(cdk8s.NewChart(app, text("root"), nil), text("root"), &argo.ArgoAppOfAppsProps{
 		Children:   apps,
-		Repository: &argo.ArgoRepository{Url: text("https://git.example.com/apps.git"), Path: text("dist")},
+		Repository: &argo.ArgoOutputRepository{Url: text("https://git.example.com/apps.git"), Path: text("dist")},
 	})
 	fmt.Print(*app.SynthYaml())
 }

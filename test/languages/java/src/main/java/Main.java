@@ -23,7 +23,7 @@ public class Main {
     web.addValues(Map.of("debug", false));
     ArgoAppOfApps.Builder.create(new Chart(app, "root"), "root")
         .children(apps)
-        .repository(ArgoRepository.builder().url("https://git.example.com/apps.git").path("dist").build())
+        .repository(ArgoOutputRepository.builder().url("https://git.example.com/apps.git").path("dist").build())
         .build();
     System.out.print(app.synthYaml());
   }
