@@ -1,4 +1,4 @@
-import { cdk8s, javascript } from 'projen';
+import { cdk8s, javascript, JsonPatch } from 'projen';
 import { addLintRules } from './projenrc/lint';
 import { addTasks } from './projenrc/tasks';
 
@@ -67,7 +67,13 @@ project.package.addField('exports', {
   './.jsii': './.jsii',
 });
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
-project.github?.tryFindWorkflow('release')?.file?.addDeletionOverride('jobs.release_npm.steps.9.env.NPM_REGISTRY');
+// projen would also name a registry's host here. The publisher has its own default.
+project.github?.tryFindWorkflow('release')?.file?.patch(JsonPatch.replace('/jobs/release_npm/steps/9/env', {
+  NPM_DIST_TAG: 'latest',
+  NPM_CONFIG_PROVENANCE: 'true',
+  NPM_TOKEN: '${{ secrets.NPM_TOKEN }}',
+  PUBLIB_DRYRUN: '${{ inputs.dry_run }}',
+}));
 
 addTasks(project);
 addLintRules(project);

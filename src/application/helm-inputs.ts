@@ -20,7 +20,7 @@ export type FileReference = { readonly url: string } | { readonly source: Source
 export interface SetArgument { readonly flag: '--set' | '--set-string'; readonly name: string; readonly value: string }
 
 /** Replaces build variables, as Go's `os.Expand` does. */
-export function substitute(text: string, { trackedName, spec, source, revision }: BuildContext): string {
+function substitute(text: string, { trackedName, spec, source, revision }: BuildContext): string {
   const variables: Record<string, string | undefined> = {
     $: '$',
     ARGOCD_APP_NAME: trackedName,

@@ -63,7 +63,7 @@ export interface ApplicationSpec {
   revisionHistoryLimit?: number;
 }
 
-export const HELM_SPEC = struct<HelmSpec>({
+const HELM_SPEC = struct<HelmSpec>({
   releaseName: text,
   namespace: text,
   version: text,

@@ -17,7 +17,7 @@ interface SyncOption {
 }
 
 /** In the order in which they are written. */
-export const SYNC_OPTIONS: readonly SyncOption[] = [
+const SYNC_OPTIONS: readonly SyncOption[] = [
   { name: 'CreateNamespace', prop: 'createNamespace', values: [true] },
   { name: 'ServerSideApply', prop: 'serverSideApply', values: [true] },
   { name: 'ApplyOutOfSyncOnly', prop: 'applyOutOfSyncOnly', values: [true] },

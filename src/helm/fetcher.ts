@@ -2,7 +2,7 @@ import { createHash } from 'crypto';
 import * as fs from 'fs';
 import * as os from 'os';
 import * as path from 'path';
-import { ChartLocation, isExactVersion, pullArguments } from './chart';
+import { ChartLocation, isExactVersion, isGitRange, pullArguments } from './chart';
 import { MAX_VALUES_FILE_BYTES } from './limits';
 import { readYaml } from './yaml-reader';
 import { messageOf, quote } from '../util/errors';
@@ -69,7 +69,7 @@ export class Fetcher {
   }
 
   private* clone(url: string, revision: string): Steps<Fetched> {
-    if (/[*<>^~ |]|\.x$|^-/.test(revision)) throw new Error('only Argo CD can match a range against git tags; name a branch, a tag or a commit');
+    if (isGitRange(revision)) throw new Error('only Argo CD can match a range against git tags; name a branch, a tag or a commit');
     const git = (cwd: string, ...args: string[]): Steps<string> => execute({ program: 'git', args, cwd, env: { GIT_TERMINAL_PROMPT: '0' } });
     const root = this.temporaryFolder();
     yield* git(root, 'init', '--quiet');
@@ -131,12 +131,12 @@ export function readChartFile(chart: string, name: string): JsonMap {
   return (fs.existsSync(file) && readYaml(readText(file, MAX_VALUES_FILE_BYTES)).map(({ data }) => data).find(isMap)) || {};
 }
 
-export function dependenciesOf(chart: string): JsonMap[] {
+function dependenciesOf(chart: string): JsonMap[] {
   return (readChartFile(chart, 'Chart.yaml').dependencies ?? readChartFile(chart, 'requirements.yaml').dependencies ?? []) as JsonMap[];
 }
 
 /** The names of the folders and archives in a chart's `charts`. */
-export function subchartsOf(chart: string): string[] {
+function subchartsOf(chart: string): string[] {
   return fs.existsSync(path.join(chart, 'charts')) ? fs.readdirSync(path.join(chart, 'charts')) : [];
 }
 

@@ -7,7 +7,7 @@ import { sortByDependencies, writtenWave } from '../application/waves';
 import { instanceOf } from '../core/instance';
 import { Manifest, ObjectMetadata } from '../core/manifest';
 import { namespaceProblem, releaseNameProblem } from '../core/names';
-import { isExactVersion } from '../helm/chart';
+import { isExactVersion, isGitRange } from '../helm/chart';
 import { quote, within } from '../util/errors';
 import { groupBy } from '../util/json';
 
@@ -112,7 +112,7 @@ function checkRevision({ repoURL, chart, path, targetRevision = '', tagPrefix }:
   if (chart) return;
   if (repoURL.startsWith('oci://')) {
     if (path !== '.' || targetRevision.includes(':')) throw new Error(`Helm pulls only a whole chart by its version, and ${quote(repoURL)} names a folder or a digest; use HelmChart.fromOci`);
-  } else if (tagPrefix || /[*<>^~ |]|\.x$|^-/.test(targetRevision)) {
+  } else if (tagPrefix || isGitRange(targetRevision)) {
     throw new Error(`only Argo CD can match the range ${quote(targetRevision)} against git tags; name a branch, a tag or a commit`);
   }
 }
