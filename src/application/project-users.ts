@@ -1,7 +1,7 @@
 import type { ArgoApplication } from './application';
 import { realmsOf } from './family';
 import { ArgoClusterResource, ProjectSpec } from './project-options';
-import { ApplicationSpec, sourcesOf } from './spec';
+import { ApplicationSpec, createsNamespace, sourcesOf } from './spec';
 import { ArgoInstance } from '../core/instance';
 import { ALL_KNOWN, IsKnown } from '../core/object-checks';
 import { ArgoResource } from '../core/resource';
@@ -51,8 +51,8 @@ export function allowing(spec: ProjectSpec, users: readonly ProjectUser[], insta
     const more = users.flatMap((user) => used(user).map((item) => JSON.stringify(item)).filter(user.isKnown)).sort();
     return [...new Set([...(given ?? []).map((item) => JSON.stringify(item)), ...more])].map((item) => JSON.parse(item));
   };
-  const createdNamespace = ({ spec: { syncPolicy, destination } }: ProjectUser): ArgoClusterResource[] => (
-    syncPolicy?.syncOptions?.includes('CreateNamespace=true') ? [{ kind: 'Namespace', name: instance._isBefore('3.3') ? undefined : destination.namespace }] : []
+  const createdNamespace = ({ spec: used }: ProjectUser): ArgoClusterResource[] => (
+    createsNamespace(used) ? [{ kind: 'Namespace', name: instance._isBefore('3.3') ? undefined : used.destination.namespace }] : []
   );
   return {
     ...spec,

@@ -1,5 +1,5 @@
 import { CheckContext, checkSources } from './source-checks';
-import { ApplicationSpec } from './spec';
+import { ApplicationSpec, createsNamespace } from './spec';
 import { checkSyncOption } from './sync-options';
 import { checkVersionNotice } from './version-checks';
 import { ArgoCheck } from '../core/check';
@@ -69,7 +69,7 @@ function checkSyncPolicy({ syncPolicy }: ApplicationSpec, context: CheckContext)
   }
   if (managedNamespaceMetadata) {
     checkLabels(managedNamespaceMetadata, [...at, 'managedNamespaceMetadata'], isKnown, report);
-    if (!syncOptions.includes('CreateNamespace=true') && syncOptions.every(isKnown)) {
+    if (!createsNamespace({ syncPolicy }) && syncOptions.every(isKnown)) {
       report.warn(ArgoCheck.SYNC_OPTION, 'managedNamespaceMetadata does nothing without createNamespace; set that too', at);
     }
   }

@@ -141,3 +141,7 @@ export function clusterOf({ server, name }: ArgoDestination): string {
 export function namesOciArtifact({ repoURL, chart }: SourceSpec): boolean {
   return Boolean(chart) && repoURL.startsWith('oci://') && repoURL.endsWith(`/${chart}`);
 }
+
+export function createsNamespace({ syncPolicy }: Pick<ApplicationSpec, 'syncPolicy'>): boolean {
+  return syncPolicy?.syncOptions?.includes('CreateNamespace=true') ?? false;
+}

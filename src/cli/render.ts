@@ -4,7 +4,7 @@ import { InputObject, isArgoKind, Log, placeOf, readInputs } from './inputs';
 import { APPLICATION_SPEC, ApplicationSpec } from '../application/spec';
 import { trackedName } from '../application/spec-checks';
 import { ArgoInstance } from '../core/instance';
-import { Manifest, METADATA } from '../core/manifest';
+import { Manifest, NAMED_METADATA } from '../core/manifest';
 import { namespaceProblem, objectNameProblem } from '../core/names';
 import { writeValues } from '../helm/values-writer';
 import { Renderer } from '../testing/renderer';
@@ -12,7 +12,7 @@ import { ArgoRenderOptions } from '../testing/testing';
 import { DataError, messageOf } from '../util/errors';
 import { GENERATED, listFiles, writeFiles } from '../util/files';
 import { getPath, groupBy } from '../util/json';
-import { required, struct, text } from '../util/shape';
+import { required, struct } from '../util/shape';
 import { readSpec } from '../util/shape-reader';
 
 export interface RenderCommandOptions extends ArgoRenderOptions { readonly out?: string; readonly jobs: number; readonly argocdNamespace: string }
@@ -26,7 +26,7 @@ interface Job {
   text?: string;
 }
 
-const APPLICATION = struct({ metadata: required(struct({ ...METADATA.fields, name: required(text) })), spec: required(APPLICATION_SPEC) });
+const APPLICATION = struct({ metadata: required(NAMED_METADATA), spec: required(APPLICATION_SPEC) });
 
 /** Whether every Application was rendered or skipped. */
 export async function runRender(paths: readonly string[], options: RenderCommandOptions): Promise<boolean> {

@@ -41,6 +41,8 @@ export const METADATA = struct<Pick<ApiObjectMetadata, MetadataProp>>({
   })),
 });
 
+export const NAMED_METADATA = struct({ ...METADATA.fields, name: required(text) });
+
 /** Adds what the props derive to `base`. The props win. */
 export function withDerived<T extends DerivedMetadata>(base: T, { annotations, labels, finalizers }: DerivedMetadata): T {
   if (annotations && Object.keys(annotations).length > 0) base.annotations = { ...base.annotations, ...annotations };

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { ArgoApiObject } from './api-object';
 import { ArgoCheck } from './check';
 import { ArgoInstance, instanceOf, NO_INSTANCE } from './instance';
-import { API_VERSION, DerivedMetadata, Manifest, METADATA, ObjectMetadata, withDerived } from './manifest';
+import { API_VERSION, DerivedMetadata, Manifest, NAMED_METADATA, ObjectMetadata, withDerived } from './manifest';
 import { checkObject } from './object-checks';
 import { applyPatches } from './patches';
 import { Finding, formatFinding, Report } from './report';
@@ -11,7 +11,7 @@ import { Resolution } from './resolution';
 import { nearestChart, Tree } from './tree';
 import { messageOf, quote } from '../util/errors';
 import { copyJson } from '../util/json';
-import { required, Shape, struct, text } from '../util/shape';
+import { Shape } from '../util/shape';
 import { readProps, readSpec } from '../util/shape-reader';
 
 export interface RenderContext {
@@ -159,8 +159,6 @@ export abstract class ArgoResource extends Construct {
     report.on(chart, this).warn(ArgoCheck.CHART_NAMESPACE, `its Argo CD objects go to the namespace "argocd" and not to the Chart's ${quote(String(chart.namespace))}, where Argo CD would ignore them; apply an ArgoInstance or set metadata.namespace`);
   }
 }
-
-const NAMED_METADATA = struct({ ...METADATA.fields, name: required(text) });
 
 function checkResources(tree: Tree, _report: Report, findings: Finding[]): void {
   for (const resource of tree.all(ArgoResource)) findings.push(...resource._findings);

@@ -5,6 +5,7 @@ import { sha256 } from './release-cache';
 import { RELEASE_NAME } from '../ownership/marks';
 import { Files, GENERATED } from '../util/files';
 import { hclBlock, hclString, moduleHead, modulePath } from '../util/hcl';
+import { unicodeEscape } from '../util/json';
 
 const RELEASE_ADDRESS = 'helm_release.crds';
 const addressOf = (kind: ArgoCrdKind): string => `kubernetes_manifest.${pluralOf(kind)}`;
@@ -14,8 +15,7 @@ export const DEFINITION_FILES = KINDS.map(fileOf);
 
 /** In ASCII, which Terraform does not normalise. */
 function definitionFiles(objects: readonly CrdObject[]): Record<string, string> {
-  const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return Object.fromEntries(objects.map((object) => [fileOf(object.definition.kind), `${JSON.stringify(object.toCopy()).replace(/[\x7f-\uffff]/g, escape)}\n`]));
+  return Object.fromEntries(objects.map((object) => [fileOf(object.definition.kind), `${JSON.stringify(object.toCopy()).replace(/[\x7f-\uffff]/g, unicodeEscape)}\n`]));
 }
 
 /** The definitions are data files, so nothing in them is taken for a template. */

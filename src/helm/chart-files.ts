@@ -1,7 +1,7 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { gunzipSync } from 'zlib';
-import { listFiles } from '../util/files';
+import { listFiles, pathFrom } from '../util/files';
 
 /** The text files of a chart and of its subcharts, by their paths in the chart. */
 export type ChartFiles = Map<string, string>;
@@ -15,7 +15,7 @@ export function readChartFiles(folder: string): ChartFiles {
     if (!/(^|\/)charts\/[^/]+\.tgz$/.test(name)) return void files.set(name, content.toString('utf8'));
     for (const [inner, bytes] of untar(gunzipSync(content, { maxOutputLength: MAX_CHART_BYTES }))) add(`${name}/${inner.replace(/^[^/]+\//, '')}`, bytes);
   };
-  for (const file of listFiles(folder).filter((each) => fs.lstatSync(each).isFile())) add(path.relative(folder, file).split(path.sep).join('/'), fs.readFileSync(file));
+  for (const file of listFiles(folder).filter((each) => fs.lstatSync(each).isFile())) add(pathFrom(folder, file), fs.readFileSync(file));
   return files;
 }
 

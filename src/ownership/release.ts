@@ -1,6 +1,6 @@
 import { ArgoApplication } from '../application/application';
 import { BuildContext, FileReference, fileReference, inlineValues, isGlob, SetArgument, setArguments } from '../application/helm-inputs';
-import { ApplicationSpec, clusterOf, HelmSpec, isHelmSource, SourceSpec, sourcesOf } from '../application/spec';
+import { ApplicationSpec, clusterOf, createsNamespace, HelmSpec, isHelmSource, SourceSpec, sourcesOf } from '../application/spec';
 import { trackedName } from '../application/spec-checks';
 import { ArgoNamespaceMetadata } from '../application/sync-policy';
 import { sortByDependencies, writtenWave } from '../application/waves';
@@ -81,7 +81,7 @@ function releasesIn(application: ArgoApplication): Release[] {
       if (isGlob(file) && !file.includes('://')) throw new Error(`the value file ${quote(file)} is a glob, which Helm does not expand; name each file`);
       return fileReference(file, context);
     };
-    const createNamespace = spec.syncPolicy?.syncOptions?.includes('CreateNamespace=true') ?? false;
+    const createNamespace = createsNamespace(spec);
     return {
       application,
       metadata,

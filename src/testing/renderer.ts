@@ -14,7 +14,7 @@ import { MAX_VALUES_FILE_BYTES } from '../helm/limits';
 import { readObjects } from '../helm/manifest-reader';
 import { mergeValues, valuesAt } from '../helm/merge';
 import { formatPath, quote, within } from '../util/errors';
-import { listFiles, readText } from '../util/files';
+import { listFiles, pathFrom, readText } from '../util/files';
 import { JsonMap } from '../util/json';
 import { Runner, Steps } from '../util/steps';
 
@@ -97,9 +97,9 @@ export class Renderer {
     for (const given of valueFiles) located.push(yield* this.locate(given, context));
     return [...new Set(located.flatMap(({ file, fetched }, i) => {
       if (!fetched) return [file];
-      const glob = path.relative(fetched.root, file).split(path.sep).join('/');
+      const glob = pathFrom(fetched.root, file);
       const found = isGlob(glob)
-        ? listFiles(fetched.root).map((each) => path.relative(fetched.root, each).split(path.sep).join('/'))
+        ? listFiles(fetched.root).map((each) => pathFrom(fetched.root, each))
           .filter((each) => matchesGlob(glob.replace(/\*\*\//g, '{,**/}'), each, '/')).map((each) => placeIn(fetched, each))
         : [file].filter(fs.existsSync);
       if (found.length === 0 && !ignoreMissingValueFiles) throw new Error(`the value file ${quote(valueFiles[i])} does not exist; correct it, or set ignoreMissingValueFiles`);

@@ -53,6 +53,11 @@ export function listFiles(folder: string): string[] {
     .flatMap((entry) => (entry.isDirectory() ? listFiles(path.join(folder, entry.name)) : [path.join(folder, entry.name)]));
 }
 
+/** A file's path from a folder, with forward slashes on every system. */
+export function pathFrom(folder: string, file: string): string {
+  return path.relative(folder, file).split(path.sep).join('/');
+}
+
 export function isInside(folder: string, file: string): boolean {
   return path.relative(folder, file).split(path.sep)[0] !== '..';
 }

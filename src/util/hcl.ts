@@ -1,10 +1,11 @@
 import { quote } from './errors';
 import { GENERATED } from './files';
+import { unicodeEscape } from './json';
 
 /** A user's text as an HCL string, in which nothing is interpolated. */
 export function hclString(text: string): string {
   if (text.normalize('NFC') !== text) throw new Error(`Terraform would alter the text ${quote(text)} by normalising its Unicode; put it in values`);
-  const escaped = text.replace(/["\\]/g, '\\$&').replace(/[\x00-\x1f\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const escaped = text.replace(/["\\]/g, '\\$&').replace(/[\x00-\x1f\x7f]/g, unicodeEscape);
   // HCL's own escapes, $${ and %%{, are misread after another $ or %.
   return `"${escaped.replace(/(?<=[$%])\{/g, '\\u007b')}"`;
 }

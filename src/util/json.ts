@@ -84,3 +84,8 @@ export function sortedKeys(map: object): string[] {
   }
   return keys;
 }
+
+/** One UTF-16 unit as the escape that JSON and HCL share. */
+export function unicodeEscape(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}

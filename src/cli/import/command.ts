@@ -2,6 +2,7 @@ import * as fs from 'fs';
 import * as path from 'path';
 import { SHAPES } from './meaning';
 import { Program } from './program';
+import { API_VERSION } from '../../core/manifest';
 import { ArgoResource } from '../../core/resource';
 import { Tree } from '../../core/tree';
 import { DataError, messageOf } from '../../util/errors';
@@ -38,11 +39,11 @@ function choose(objects: readonly InputObject[], log: Log): InputObject[] {
     const { kind, apiVersion, metadata } = input.object;
     const owners = getPath(metadata, ['ownerReferences']);
     if (!Object.keys(SHAPES).some((each) => isArgoKind(input, each))) {
-      const meant = apiVersion === 'argoproj.io/v1alpha1' && nearest(String(kind), Object.keys(SHAPES), 2);
+      const meant = apiVersion === API_VERSION && nearest(String(kind), Object.keys(SHAPES), 2);
       if (apiVersion === undefined && Object.keys(SHAPES).includes(String(kind))) log.say('error', placeOf(input), 'it has no apiVersion; write "apiVersion: argoproj.io/v1alpha1"');
       else if (meant) log.say('error', placeOf(input, ['kind']), `Argo CD has no such kind; did you mean ${meant}?`);
       else skipped.push(input);
-    } else if (apiVersion !== 'argoproj.io/v1alpha1') {
+    } else if (apiVersion !== API_VERSION) {
       log.say('error', placeOf(input, ['apiVersion']), 'Argo CD has only the apiVersion argoproj.io/v1alpha1; correct it');
     } else if (Array.isArray(owners) && owners.some((owner) => isMap(owner) && owner.kind === 'ApplicationSet')) {
       log.say('note', placeOf(input), 'skipped an Application that an ApplicationSet generates');

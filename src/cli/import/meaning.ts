@@ -1,13 +1,12 @@
 /** What a manifest means to Argo CD, so that ours can be held against the one that was imported. */
-import { isHelm } from './sources';
 import { PROJECT_SPEC } from '../../application/project-options';
-import { ApplicationSpec, APPLICATION_SPEC, namesOciArtifact, sourcesOf } from '../../application/spec';
+import { ApplicationSpec, APPLICATION_SPEC, isHelmSource, namesOciArtifact, sourcesOf } from '../../application/spec';
 import { isDefaultSyncOption } from '../../application/sync-options';
 import { generatorsIn, SET_SPEC, SetSpec } from '../../composition/set/set-spec';
 import { METADATA } from '../../core/manifest';
 import { copyJson, getKey, isMap, Json, JsonMap, KeyPath } from '../../util/json';
 import { required, Shape, struct, toSpec } from '../../util/shape';
-import { readSpec, UnknownField } from '../../util/shape-reader';
+import { readSpec } from '../../util/shape-reader';
 
 const manifestOf = (spec: Shape): Shape => struct({ metadata: required(METADATA), spec: required(spec) });
 
@@ -60,12 +59,12 @@ export function dropIgnored(kind: string, given: unknown, note: (at: KeyPath, me
 }
 
 /** The fields that we know, without defaults. Free-form data is left out: the props hold it as it is, though it may be written in another form. */
-export function meaningOf(kind: string, object: JsonMap, onUnknown: UnknownField): JsonMap {
-  const meaning = toSpec<JsonMap>(readSpec(object, SHAPES[kind], [], onUnknown), SHAPES[kind]);
+export function meaningOf(kind: string, object: JsonMap): JsonMap {
+  const meaning = toSpec<JsonMap>(readSpec(object, SHAPES[kind], [], () => {}), SHAPES[kind]);
   dropIgnored(kind, meaning.spec, () => {});
   for (const { spec } of specsIn(kind, meaning.spec)) {
     // Values in an override that names no chart have no prop, and so must show as a difference.
-    for (const { source } of sourcesOf(spec).filter((each) => isHelm(each.source))) {
+    for (const { source } of sourcesOf(spec).filter((each) => isHelmSource(each.source))) {
       delete source.helm?.values;
       delete source.helm?.valuesObject;
       if (Object.keys(source.helm ?? {}).length === 0) delete source.helm;

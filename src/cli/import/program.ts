@@ -74,8 +74,8 @@ export class Program {
 
     const ours = statement.resource._manifest as unknown as JsonMap | undefined;
     if (ours) {
-      const wanted = meaningOf(kind, { ...written, metadata: { ...written.metadata as JsonMap, namespace } }, () => {});
-      for (const { at, value } of differences(wanted, meaningOf(kind, ours, () => {}))) this.patch(statement, at, value, 'No prop writes this as the manifest had it.');
+      const wanted = meaningOf(kind, { ...written, metadata: { ...written.metadata as JsonMap, namespace } });
+      for (const { at, value } of differences(wanted, meaningOf(kind, ours))) this.patch(statement, at, value, 'No prop writes this as the manifest had it.');
       for (const { at, value } of unknown) this.patch(statement, at, value, 'Argo CD 3.5 has no such field. Check whether it does anything.');
     }
     // An option that is no slip of a real one does nothing, and has done nothing so far.

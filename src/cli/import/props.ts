@@ -1,9 +1,9 @@
 /** A tidied manifest as the props of one of our constructs. */
 import { call, Code, Props, tidy } from './code';
-import { helmProps, isHelm, plainLender, sourceCode, SourceContext, unlessEmpty } from './sources';
+import { helmProps, plainLender, sourceCode, SourceContext, unlessEmpty } from './sources';
 import { FINALIZERS, LINK_PREFIX, SUBSCRIBE_PREFIX, SYNC_WAVE } from '../../application/annotations';
 import { ArgoSource } from '../../application/source';
-import { ApplicationSpec, IN_CLUSTER, SyncPolicySpec } from '../../application/spec';
+import { ApplicationSpec, IN_CLUSTER, isHelmSource, SyncPolicySpec } from '../../application/spec';
 import { SPEC_OPTIONS } from '../../application/spec-options';
 import { readSyncOptions } from '../../application/sync-options';
 import { SYNC_POLICY } from '../../application/sync-policy';
@@ -76,7 +76,7 @@ export function specProps(spec: ApplicationSpec, at: KeyPath, context: PropsCont
 
   const [first] = sources;
   const othersAfter = (count: number): Code[] | undefined => unlessEmpty(sources.slice(count).map((each, i) => sourceCode(each, placeOf(i + count), context)));
-  if (use !== 'application' || !isHelm(first) || first.name || first.ref || first.tagPrefix) return { ...head, sources: othersAfter(0), ...tail };
+  if (use !== 'application' || !isHelmSource(first) || first.name || first.ref || first.tagPrefix) return { ...head, sources: othersAfter(0), ...tail };
   const lender = plainLender(sources);
   const { chart, ...helm } = helmProps(first, placeOf(0), context, lender);
   const others = othersAfter(lender ? 2 : 1);

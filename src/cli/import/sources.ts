@@ -2,7 +2,7 @@
 import { call, Code, Props, tidy } from './code';
 import { HELM_OPTIONS, HELM_SETTINGS } from '../../application/helm-options';
 import { ArgoSource } from '../../application/source';
-import { HelmSpec, refOf, SourceSpec } from '../../application/spec';
+import { HelmSpec, isHelmSource, refOf, SourceSpec } from '../../application/spec';
 import { isSameRepository } from '../../core/repository-url';
 import { HelmChart, isOciRepository } from '../../helm/chart';
 import { HelmParameter } from '../../helm/parameter';
@@ -25,12 +25,10 @@ export interface SourceContext {
 /** Helm fails on these too. Other text that we refuse, some Helm reads. */
 const BROKEN_VALUES = /not valid YAML(?!.*(sufficiently indented|Missing closing))|unquoted \{\{|must be a map|Helm refuses/;
 
-export const isHelm = ({ chart, path, helm, plugin }: SourceSpec): boolean => !plugin && Boolean(chart || (helm && path));
-
 /** `source` is tidied already. */
 export function sourceCode(source: SourceSpec, at: KeyPath, context: SourceContext): Code {
   const { repoURL: url, targetRevision: revision, path, chart, name, ref, tagPrefix } = source;
-  if (isHelm(source)) return call(ArgoSource, 'helm', { ...helmProps(source, at, context), name, ref, tagPrefix });
+  if (isHelmSource(source)) return call(ArgoSource, 'helm', { ...helmProps(source, at, context), name, ref, tagPrefix });
   const tool = (['plugin', 'kustomize', 'directory'] as const).find((each) => source[each]);
   return call(ArgoSource, tool ?? 'git', { url, revision, path, chart, name, ref, tagPrefix, ...tool && source[tool] });
 }

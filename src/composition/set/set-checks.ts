@@ -8,7 +8,7 @@ import { checkSpec } from '../../application/spec-checks';
 import { ArgoDeletionPolicy } from '../../application/spec-options';
 import { ArgoCheck } from '../../core/check';
 import { checkFieldVersions, FieldVersions } from '../../core/field-versions';
-import { ArgoInstance } from '../../core/instance';
+import { ArgoInstance, NO_INSTANCE } from '../../core/instance';
 import { objectNameProblem } from '../../core/names';
 import { checkLabels } from '../../core/object-checks';
 import { Report } from '../../core/report';
@@ -63,11 +63,9 @@ export function checkSet(spec: SetSpec, instance: ArgoInstance, report: Report):
     if (!template) continue;
     checkTemplate(template, [...at, 'template'], instance, report.only(ArgoCheck.VERSION));
     if (depth > 0 || spec.templatePatch) continue;
-    checkTemplate(filledFrom(template as unknown as Json, spec.template as unknown as Json) as unknown as TemplateSpec, [...at, 'template'], ANY_VERSION, report);
+    checkTemplate(filledFrom(template as unknown as Json, spec.template as unknown as Json) as unknown as TemplateSpec, [...at, 'template'], NO_INSTANCE, report);
   }
 }
-
-const ANY_VERSION = new ArgoInstance();
 
 /** As Argo CD merges a generator's template over the set's: what is empty is filled in. */
 function filledFrom(mine: Json | undefined, base: Json | undefined): Json | undefined {
