@@ -25,8 +25,9 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   bumpPackage: 'commit-and-tag-version@^12',
   cdk8sVersion: '2.70.0',
   constructsVersion: '10.5.0',
-  bundledDeps: ['yaml@^2.9.1', 'commander@^14'],
-  devDeps: ['cdk8s-newest@npm:cdk8s@2.70.106', 'cdk8s-plus-28', 'cdk8s-cli', '@types/node@^20', 'tsx'],
+  // js-yaml 5 refuses the loose indentation that Helm accepts.
+  bundledDeps: ['js-yaml@^4.3.3', 'commander@^14', 'pidtree@^0.6', 'semver@^7', 'undici@^6'],
+  devDeps: ['cdk8s-newest@npm:cdk8s@2.70.106', 'cdk8s-plus-28', 'cdk8s-cli', '@types/node@^20', '@types/js-yaml@^4', '@types/semver@^7', 'tsx', 'yaml@^2.9.1'],
   bin: { 'cdk8s-argocd': 'bin/cdk8s-argocd' },
   sampleCode: false,
 

@@ -1,6 +1,7 @@
 import * as path from 'path';
 import { Yaml } from 'cdk8s';
-import { COMMAND, measure, target, typical, WORK } from './measure';
+import { COMMAND, measure, ratio, target, typical, WORK } from './measure';
+import { buildCommit, RELEASED_COMMIT } from '../scripts/released';
 import { writeFiles } from '../src/util/files';
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports
@@ -13,7 +14,11 @@ export function importer(): void {
     return [`app-${i}.yaml`, Yaml.stringify({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: `app-${i}`, namespace: 'argocd' }, spec })];
   });
   writeFiles(path.join(WORK, 'manifests'), Object.fromEntries(files));
-  const { import: cost } = measure('1000 manifests, each with 2 KB of values text', { import: [...COMMAND, 'import', 'manifests'] });
-  target('CPU seconds', typical(cost, 'cpu'), 5);
-  target('megabytes', typical(cost, 'memory'), 400);
+  const released = [process.execPath, path.join(buildCommit(RELEASED_COMMIT), 'bin', 'cdk8s-argocd')];
+  const costs = measure('1000 manifests, each with 2 KB of values text', {
+    released: [...released, 'import', 'manifests'],
+    import: [...COMMAND, 'import', 'manifests'],
+  });
+  target('CPU, against the released commit', ratio(costs.import, costs.released), 0.5);
+  target('megabytes', typical(costs.import, 'memory'), 400);
 }

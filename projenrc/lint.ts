@@ -1,7 +1,7 @@
 import { cdk8s } from 'projen';
 
 /** Each folder of src may import only from those after it. */
-const LAYERS = ['cli', 'settings', 'testing', 'crds', 'ownership', 'composition', 'application', 'core', 'helm', 'util'];
+const LAYERS = ['cli', 'settings', 'testing', 'crds', 'ownership', 'composition', 'application', 'core', 'fetch', 'helm', 'util'];
 
 export function addLintRules(project: cdk8s.ConstructLibraryCdk8s): void {
   const eslint = project.eslint!;

@@ -3,7 +3,8 @@ import * as fs from 'fs';
 import * as path from 'path';
 import { downloadCrds, UPSTREAM } from '../src/crds/download';
 import { KNOWN_RELEASES, KnownReleases } from '../src/crds/known-releases';
-import { knownDigests, sha256 } from '../src/crds/release-cache';
+import { knownDigests } from '../src/crds/release-cache';
+import { sha256 } from '../src/util/digest';
 
 export function withRelease(table: readonly KnownReleases[], release: string, digests: readonly string[]): KnownReleases[] {
   const [, minor, patchText] = /^v(\d+\.\d+)\.(\d+)$/.exec(release) ?? [];

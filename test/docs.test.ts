@@ -36,7 +36,7 @@ test('no block of the docs goes untested', () => {
   const ci = fs.readFileSync(path.join(ROOT, '.ci', 'run'), 'utf8').split('\n');
   const untested = PAGES.flatMap((page) => blocksOf(page).filter(({ language, tag, code }) => {
     if (tag.startsWith('test=')) return !tests.includes(`docBlock('${tag.slice('test='.length)}')`);
-    if (tag === 'ci') return !code.trim().split('\n').every((line) => ci.includes(line.replace(/ +#.*/, '')));
+    if (tag === 'ci') return !code.trim().split('\n').every((line) => ci.includes(`${line.replace(/ +#.*/, '')} || exit 1`));
     if (tag.startsWith('file=')) return !programs.includes(page) && !tests.includes(`filesOf('${page}')`);
     return !programs.includes(page) || !((language === 'ts' && !tag) || tag === 'output');
   }));

@@ -7,6 +7,7 @@ import { ArgoCheck } from '../core/check';
 import { Report } from '../core/report';
 import { ArgoResource } from '../core/resource';
 import { Tree } from '../core/tree';
+import { listed } from '../util/errors';
 import { memoize } from '../util/memoize';
 
 export const HEALTH_KEY = 'resource.customizations.health.argoproj.io_Application';
@@ -15,7 +16,7 @@ export function checkDependencies(tree: Tree, report: Report): void {
   const dependents = (tree.all(ArgoResource) as ArgoApplication[]).filter((resource) => resource._dependsOn?.size > 0);
   const { cycles } = sortByDependencies(dependents);
   for (const cycle of cycles) {
-    const route = [...cycle, cycle[0]].map((application) => application.node.path).join(' -> ');
+    const route = listed([...cycle, cycle[0]].map((application) => application.node.path), ' -> ');
     report.onAll(cycle).error(ArgoCheck.DEPENDENCY, `dependsOn makes a cycle, ${route}; remove one edge`);
   }
 

@@ -9,6 +9,7 @@ import { Tree } from '../core/tree';
 export interface Ordering {
   /** Each Application after all that it depends on. */
   readonly order: ArgoApplication[];
+  /** None is reached from another, so that a tangle is reported once. */
   readonly cycles: ArgoApplication[][];
 }
 
@@ -17,6 +18,7 @@ export function sortByDependencies(start: Iterable<ArgoApplication>, isDone: (ap
   const order: ArgoApplication[] = [];
   const cycles: ArgoApplication[][] = [];
   const open = new Map<ArgoApplication, boolean>();
+  const inCycles = new Set<ArgoApplication>();
   const trail: ArgoApplication[] = [];
   const pending: Iterator<ArgoApplication>[] = [start[Symbol.iterator]()];
 
@@ -29,7 +31,10 @@ export function sortByDependencies(start: Iterable<ArgoApplication>, isDone: (ap
       open.set(finished, false);
       order.push(finished);
     } else if (open.get(next.value)) {
-      cycles.push(trail.slice(trail.indexOf(next.value)));
+      if (trail.some((application) => inCycles.has(application))) continue;
+      const cycle = trail.slice(trail.indexOf(next.value));
+      cycles.push(cycle);
+      for (const application of cycle) inCycles.add(application);
     } else if (!open.has(next.value) && !isDone(next.value)) {
       open.set(next.value, true);
       trail.push(next.value);

@@ -1,44 +1,65 @@
-import { FoundObject, manifestFiles, readObjectFile } from '../helm/manifest-reader';
-import { YamlError } from '../helm/yaml-converter';
+import { Log } from './log';
+import { API_VERSION } from '../core/manifest';
+import { FoundObject, manifestFiles, readObjectFile, readSeparateObjects } from '../helm/manifest-reader';
 import { messageOf } from '../util/errors';
-import { KeyPath } from '../util/json';
-import { withoutCredentials } from '../util/steps';
+import { readStream } from '../util/files';
+import { JsonMap, KeyPath } from '../util/json';
+import { MAX_MANIFEST_FILE_BYTES } from '../util/limits';
+import { nearest } from '../util/suggest';
+import { YamlError } from '../util/yaml/source';
 
 export interface InputObject extends FoundObject {
   readonly file: string;
 }
 
-/** Tells the user of errors, warnings and notes on standard error, and counts the errors. */
-export class Log {
-  public errors = 0;
-
-  public say(level: 'error' | 'warning' | 'note', where: string, message: string): void {
-    if (level === 'error') this.errors++;
-    // Text from a file must not drive the terminal.
-    console.error(withoutCredentials(`${where}: ${level}: ${message}`).replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, '?'));
-  }
-}
+export const ARGO_KINDS = ['Application', 'ApplicationSet', 'AppProject'];
 
 export function placeOf({ file, lineOf }: InputObject, at: KeyPath = []): string {
   return `${file}:${lineOf(at)}`;
 }
 
 export function isArgoKind({ object }: FoundObject, kind: string): boolean {
-  return object.kind === kind && String(object.apiVersion).startsWith('argoproj.io/');
+  return object.kind === kind && object.apiVersion === API_VERSION;
 }
 
-/** The objects of each file. A file that cannot be read is an error. */
-export function* readInputs(paths: readonly string[], log: Log): Generator<InputObject[]> {
+/**
+ * The objects of each file, where `-` is standard input.
+ *
+ * A file that cannot be read is an error. So is an object that is meant for Argo CD and would never reach it.
+ */
+export async function* readInputs(paths: readonly string[], log: Log): AsyncGenerator<InputObject[]> {
   for (const path of new Set(paths.flatMap(manifestFiles))) {
     const file = path === '-' ? '<stdin>' : path;
     let found: FoundObject[];
     try {
-      found = readObjectFile(path);
+      found = path === '-' ? readSeparateObjects(await readStream(process.stdin, MAX_MANIFEST_FILE_BYTES)) : readObjectFile(path);
     } catch (error) {
       if (error instanceof YamlError) log.say('error', `${file}:${error.line}`, error.problem);
       else log.say('error', file, messageOf(error));
       continue;
     }
-    yield found.map((each) => ({ ...each, file }));
+    yield found.flatMap((each) => {
+      const input = { ...each, file };
+      const slip = slipInType(input.object);
+      if (slip) log.say('error', placeOf(input, [slip.key]), slip.problem);
+      return slip ? [] : [input];
+    });
   }
+}
+
+function slipInType({ apiVersion, kind, spec }: JsonMap): { key: string; problem: string } | undefined {
+  if (apiVersion === API_VERSION) {
+    if (kind == null) return { key: 'kind', problem: 'it has no kind; write one, such as "kind: Application"' };
+    // Argo Rollouts and Workflows have kinds of their own in this group.
+    const meant = ARGO_KINDS.includes(String(kind)) ? undefined : nearest(String(kind), ARGO_KINDS, 2);
+    return meant ? { key: 'kind', problem: `Argo CD has no such kind; did you mean ${meant}?` } : undefined;
+  }
+  const isMeant = ARGO_KINDS.includes(String(kind)) || (spec !== undefined && nearest(String(kind), ARGO_KINDS, 0));
+  if (!isMeant) return undefined;
+  if (apiVersion == null) return { key: 'apiVersion', problem: `it has no apiVersion; write "apiVersion: ${API_VERSION}"` };
+
+  // Other projects have a kind named Application too, in groups of their own.
+  const written = String(apiVersion);
+  const isOurGroup = !written.includes('/') || nearest(written.split('/')[0], ['argoproj.io'], 3) !== undefined;
+  return isOurGroup ? { key: 'apiVersion', problem: `Argo CD has only the apiVersion ${API_VERSION}; correct it` } : undefined;
 }

@@ -1,6 +1,8 @@
-import * as fs from 'fs';
 import * as path from 'path';
-import { InputObject, isArgoKind, Log, placeOf, readInputs } from './inputs';
+import { InputObject, isArgoKind, placeOf, readInputs } from './inputs';
+import { Log } from './log';
+import { printResult } from './output';
+import { subfolderFor, writeRenderFolder } from './render-folder';
 import { APPLICATION_SPEC, ApplicationSpec } from '../application/spec';
 import { trackedName } from '../application/spec-checks';
 import { ArgoInstance } from '../core/instance';
@@ -10,7 +12,6 @@ import { writeValues } from '../helm/values-writer';
 import { Renderer } from '../testing/renderer';
 import { ArgoRenderOptions } from '../testing/testing';
 import { DataError, messageOf } from '../util/errors';
-import { GENERATED, listFiles, writeFiles } from '../util/files';
 import { getPath, groupBy } from '../util/json';
 import { required, struct } from '../util/shape';
 import { readSpec } from '../util/shape-reader';
@@ -31,31 +32,38 @@ const APPLICATION = struct({ metadata: required(NAMED_METADATA), spec: required(
 /** Whether every Application was rendered or skipped. */
 export async function runRender(paths: readonly string[], options: RenderCommandOptions): Promise<boolean> {
   const log = new Log();
-  const inputs = [...readInputs(paths, log)].flat();
+  const inputs: InputObject[] = [];
+  for await (const objects of readInputs(paths, log)) inputs.push(...objects);
   const sets = inputs.filter((input) => isArgoKind(input, 'ApplicationSet'));
   for (const set of sets) log.say('note', placeOf(set), `skipped the ApplicationSet ${getPath(set.object, ['metadata', 'name'])}, whose Applications only Argo CD can make`);
   const jobs = jobsOf(inputs, new ArgoInstance({ namespace: options.argocdNamespace }), log);
   if (jobs.length + sets.length + log.errors === 0) throw new Error('there is no Application in the input');
 
-  const renderer = new Renderer(options);
   const counts = { rendered: 0, skipped: sets.length, failed: 0 };
   const queue = jobs.values();
-  const work = async (): Promise<void> => {
-    for (const job of queue) counts[await renderOne(job, renderer, options, log)]++;
-  };
-  await Promise.all(Array.from({ length: Math.min(options.jobs, jobs.length) }, work)).finally(() => renderer.dispose());
+  await Renderer.use(options, async (renderer) => {
+    const work = async (): Promise<void> => {
+      for (const job of queue) counts[await renderOne(job, renderer, options, log)]++;
+    };
+    await Promise.all(Array.from({ length: Math.min(options.jobs, jobs.length) }, work));
+  });
 
   const done = jobs.filter((job) => job.text !== undefined);
-  if (options.out) writeOut(options.out, done);
-  else for (const job of done) process.stdout.write(job.text!);
+  if (options.out) {
+    const subfolders = new Set(jobs.flatMap(({ input, file }) => [subfolderFor(input.file), path.dirname(file)]));
+    writeRenderFolder(options.out, Object.fromEntries(done.map(({ file, text }) => [file, text!])), subfolders, log);
+  } else {
+    await printResult(done.map(({ text }) => text).join(''));
+  }
   console.error(`${counts.rendered} rendered, ${counts.skipped} skipped, ${counts.failed} failed`);
   return log.errors === 0;
 }
 
 async function renderOne(job: Job, renderer: Renderer, { strict }: RenderCommandOptions, log: Log): Promise<'rendered' | 'skipped' | 'failed'> {
   try {
-    const { objects, skipped, unknownKeys, renderedCount } = await renderer.runner.runAsync(renderer.render(job.manifest, job.name));
+    const { objects, skipped, warnings, unknownKeys, renderedCount } = await renderer.render(job.manifest, job.name);
     for (const message of skipped) log.say('note', job.where, message);
+    for (const message of warnings) log.say('warning', job.where, message);
     for (const message of unknownKeys) log.say(strict ? 'error' : 'warning', job.where, message);
     if (renderedCount === 0) return 'skipped';
     job.text = objects.map((object) => `---\n# Application: ${job.name}\n${writeValues(object)}`).join('');
@@ -83,16 +91,8 @@ function jobsOf(inputs: readonly InputObject[], instance: ArgoInstance, log: Log
   });
   // Dev and prod may both have a web. Each then goes in a folder that is named after its Chart.
   for (const same of [...groupBy(jobs, ({ file }) => file).values()].filter(({ length }) => length > 1)) {
-    const stems = same.map(({ input: { file } }) => path.basename(/^Application\./.test(path.basename(file)) ? path.dirname(file) : file).replace(/^\d{4}-|\..*/g, '').replace(/[^\w-]/g, ''));
-    same.forEach((job, i) => job.file = `${stems[i] || 'input'}${stems.indexOf(stems[i]) < i ? `-${i + 1}` : ''}/${job.file}`);
+    const stems = same.map(({ input }) => subfolderFor(input.file));
+    same.forEach((job, i) => job.file = `${stems[i]}${stems.indexOf(stems[i]) < i ? `-${i + 1}` : ''}/${job.file}`);
   }
   return jobs.sort((a, b) => (a.file < b.file ? -1 : 1));
-}
-
-/** The file of an Application that is gone, or has failed, must not linger and hide that from a diff. */
-function writeOut(folder: string, jobs: readonly Job[]): void {
-  const head = `${GENERATED}\n# It is the output of "cdk8s-argocd render".\n`;
-  const earlier = (fs.existsSync(folder) ? listFiles(folder) : []).filter((file) => file.endsWith('.yaml') && fs.readFileSync(file, 'utf8').startsWith(head));
-  fs.mkdirSync(folder, { recursive: true });
-  writeFiles(folder, Object.fromEntries(jobs.map((job) => [job.file, head + job.text])), earlier.map((file) => path.relative(folder, file)));
 }

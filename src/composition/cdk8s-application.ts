@@ -1,6 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { checkClaims } from './claim-checks';
+import { checkHelmFormat } from './helm-format-checks';
 import { checkOutput } from './output-checks';
 import { chartsOf, directoryOf } from './output-files';
 import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, ArgoApplication, ArgoApplicationOptions } from '../application/application';
@@ -51,7 +52,7 @@ export class ArgoCdk8sApplication extends ArgoApplication {
     super(scope, id, checked({ ...options, sources: [ArgoSource.directory({ ...repository, include: '*' })] }));
     this.repository = repository;
     claim(manifests, this);
-    Tree.of(this).add(this, checkClaims, checkOutput);
+    Tree.of(this).add(this, checkClaims, checkOutput, checkHelmFormat);
   }
 
   /** @internal */

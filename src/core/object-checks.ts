@@ -3,12 +3,12 @@ import { ArgoCheck } from './check';
 import { DerivedMetadata, Manifest } from './manifest';
 import { labelKeyProblem, labelValueProblem, namespaceProblem, objectNameProblem } from './names';
 import { Report } from './report';
-import { MAX_OBJECT_BYTES } from '../helm/limits';
 import { isRiskyKey, mayBeAltered } from '../helm/lossless';
-import { readYaml } from '../helm/yaml-reader';
 import { bytes, formatPath, quote } from '../util/errors';
 import { eachString, getPath, KeyPath } from '../util/json';
+import { MAX_OBJECT_BYTES } from '../util/limits';
 import { memoize } from '../util/memoize';
+import { readYaml } from '../util/yaml/reader';
 
 /** All annotations together, and so the copy of the object that client-side apply keeps in one. */
 export const MAX_ANNOTATION_BYTES = 256 * 1024;

@@ -1,5 +1,7 @@
 import { IConstruct } from 'constructs';
 import type { ArgoCheck } from './check';
+import { withoutCredentials } from '../util/credentials';
+import { listed } from '../util/errors';
 import { KeyPath } from '../util/json';
 
 export interface Finding {
@@ -42,9 +44,9 @@ export class Report {
 }
 
 export function formatFinding({ constructs, message, check }: Finding): string {
-  return `${constructs[0].node.path || 'the app'}: ${message}${check ? ` [${check}]` : ''}`;
+  return withoutCredentials(`${constructs[0].node.path || 'the app'}: ${message}${check ? ` [${check}]` : ''}`);
 }
 
 export function paths(constructs: readonly IConstruct[]): string {
-  return constructs.map((construct) => construct.node.path).join(', ');
+  return listed(constructs.map((construct) => construct.node.path));
 }

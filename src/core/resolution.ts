@@ -1,8 +1,8 @@
 import { ApiObject, App, ImplicitTokenResolver, IResolver, LazyResolver, NumberStringUnionResolver, ResolutionContext } from 'cdk8s';
 import { DerivedMetadata } from './manifest';
-import { MAX_DEPTH, TOO_DEEP } from '../helm/limits';
 import { DataError, describe } from '../util/errors';
 import { isMap, Json, KeyPath, setKey } from '../util/json';
+import { MAX_DEPTH, TOO_DEEP } from '../util/limits';
 import { isToken } from '../util/tokens';
 
 /** Data that was resolved already. It goes into the manifest untouched. */

@@ -7,6 +7,8 @@ import { append } from '../util/json';
 /** Adds what it finds. It runs again only after the tree has changed. */
 export type TreeCheck = (tree: Tree, report: Report, findings: Finding[]) => void;
 
+const MAX_ERRORS = 200;
+
 const trees = new WeakMap<IConstruct, Tree>();
 
 /**
@@ -105,7 +107,9 @@ export class Tree {
 
     if (this.checkedAt !== this.revision) {
       const errors = new Map<IConstruct, string[]>();
-      for (const error of this.announce(this.findings())) {
+      const found = this.announce(this.findings());
+      if (found.length > MAX_ERRORS) append(errors, this.root, `only ${MAX_ERRORS} of ${found.length} errors are shown`);
+      for (const error of found.slice(0, MAX_ERRORS)) {
         const chart = nearestChart(error.constructs[0]);
         append(errors, chart && this.hooked.has(chart) ? chart : this.root, formatFinding(error));
       }

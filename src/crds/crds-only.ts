@@ -3,13 +3,15 @@ import { Construct } from 'constructs';
 import { fitClientSideApply } from './client-side';
 import { CrdObject } from './crd-object';
 import { ArgoCrdKind, CRD_TYPE, crdNameOf } from './definitions';
-import { chartFiles, DEFINITION_FILES, manifestModule, releaseModule } from './forms';
+import { chartFiles, manifestModule, releaseModule } from './forms';
 import { ArgoCrdSource } from './source';
+import { unrecordedChart, unrecordedModule } from './unrecorded';
 import { namespaceProblem, releaseNameProblem } from '../core/names';
+import { writtenBy } from '../core/output';
 import { pathOf, readConstructProps, requireChart } from '../core/resource';
 import { RELEASE_NAME } from '../ownership/marks';
 import { within } from '../util/errors';
-import { writeFiles } from '../util/files';
+import { writeOutput } from '../util/output/writer';
 import { flag, listOf, oneOf, opaque, required, struct, text } from '../util/shape';
 import { readArgument, readTexts } from '../util/shape-reader';
 
@@ -105,7 +107,13 @@ export class ArgoCrdsOnly extends Construct {
   /** Writes a Helm chart that holds only these CRDs, as they stand now. */
   public writeHelmChart(dir: string): void {
     readTexts(this.node.path, { dir });
-    writeFiles(dir, chartFiles(this.objects, this.version), DEFINITION_FILES);
+    writeOutput(dir, {
+      kind: 'CRD chart',
+      ...writtenBy([this]),
+      resources: [],
+      files: chartFiles(this.objects, this.version),
+      findUnrecorded: () => unrecordedChart(dir),
+    });
   }
 
   /** Writes a Terraform module for these CRDs, as they stand now. It has no provider configuration and no required variable. */
@@ -120,6 +128,12 @@ export class ArgoCrdsOnly extends Construct {
       console.warn(`Warning: ${this.node.path}: the CRDs are marked for the release ${releaseName}. If that is Argo CD's own, this module would replace it with the CRDs alone; give releaseName another name`);
     }
     const files = isManifest ? manifestModule(this.objects) : releaseModule(this.objects, this.version, releaseName, releaseNamespace);
-    writeFiles(dir, files, DEFINITION_FILES.flatMap((file) => [file, `chart/${file}`]));
+    writeOutput(dir, {
+      kind: 'CRD module',
+      ...writtenBy([this]),
+      resources: [],
+      files,
+      findUnrecorded: () => unrecordedModule(dir),
+    });
   }
 }

@@ -1,29 +1,20 @@
+import * as fs from 'fs';
 import * as path from 'path';
 import { fileURLToPath } from 'url';
 import { ArgoCrdKind, KINDS } from './definitions';
-import { MAX_MANIFEST_FILE_BYTES } from '../helm/limits';
+import { download } from '../fetch/download';
+import { withoutCredentials } from '../util/credentials';
 import { messageOf } from '../util/errors';
 import { readText } from '../util/files';
-import { execute, Runner, withoutCredentials } from '../util/steps';
+import { MAX_MANIFEST_FILE_BYTES } from '../util/limits';
 
 export const UPSTREAM = 'https://raw.githubusercontent.com/argoproj/argo-cd';
 
-// A construct cannot wait for a promise, so another process does the waiting.
-const FETCH = `
-const url = new URL(process.env.CRD_URL);
-const headers = url.username ? { authorization: 'Basic ' + btoa(decodeURIComponent(url.username + ':' + url.password)) } : {};
-url.username = url.password = '';
-fetch(url, { headers }).then(async (response) => {
-  if (!response.ok) throw new Error('the server answered ' + response.status);
-  let size = 0;
-  for await (const chunk of response.body) {
-    if ((size += chunk.length) > ${MAX_MANIFEST_FILE_BYTES}) throw new Error('it is far bigger than any CRD');
-    process.stdout.write(chunk);
-  }
-}).catch((error) => {
-  console.error(error.cause?.message || error.cause?.code || error.message);
-  process.exitCode = 1;
-});`;
+const WITHOUT_NETWORK =
+  'with no network, give fromRelease a mirror, or use ArgoCrdSource.fromFiles or ArgoCrdSource.schemaless';
+
+/** The mirror was reached, and does not have the file. */
+class AbsentError extends Error {}
 
 export const crdFileOf = (kind: ArgoCrdKind): string => `${kind.toLowerCase()}-crd.yaml`;
 
@@ -32,16 +23,27 @@ export function downloadCrds(release: string, mirror: string, timeoutSeconds: nu
   return KINDS.map((kind) => {
     const relative = `${release}/manifests/crds/${crdFileOf(kind)}`;
     const isUrl = /^https?:\/\//.test(mirror);
-    const place = isUrl ? `${mirror.replace(/\/+$/, '')}/${relative}` : path.join(mirror.startsWith('file:') ? fileURLToPath(mirror) : mirror, relative);
+    const folder = mirror.startsWith('file:') ? fileURLToPath(mirror) : mirror.replace(/\/+$/, '');
+    const place = isUrl ? `${folder}/${relative}` : path.join(folder, relative);
     try {
-      const download = execute({ program: process.execPath, args: ['-e', FETCH], env: { CRD_URL: place, NODE_OPTIONS: '' } });
-      const text = isUrl ? new Runner(timeoutSeconds).run(download) : readText(place, MAX_MANIFEST_FILE_BYTES);
+      const text = isUrl ? fromServer(place, timeoutSeconds) : fromFolder(place);
       return text.replace(/^\ufeff/, '').replace(/\r\n/g, '\n');
     } catch (error) {
-      const fix = /answered 404|^no such file/.test(messageOf(error))
-        ? `check that Argo CD has a release ${release}${mirror === UPSTREAM ? '' : ', and that the mirror holds it'}`
-        : 'with no network, give fromRelease a mirror, or use ArgoCrdSource.fromFiles or ArgoCrdSource.schemaless';
-      throw new Error(withoutCredentials(`cannot get ${place}: ${messageOf(error)}; ${fix}`));
+      const andMirror = mirror === UPSTREAM ? '' : ', and that the mirror holds it';
+      const fix = error instanceof AbsentError ? `check that Argo CD has a release ${release}${andMirror}` : WITHOUT_NETWORK;
+      throw new Error(withoutCredentials(`cannot get ${place}: ${messageOf(error)}; ${fix}`, [mirror]));
     }
   });
+}
+
+function fromServer(url: string, timeoutSeconds: number): string {
+  const { status, text } = download({ url, timeoutSeconds, maxBytes: MAX_MANIFEST_FILE_BYTES });
+  if (text !== undefined) return text;
+  const problem = `the server answered ${status}`;
+  throw status === 404 ? new AbsentError(problem) : new Error(problem);
+}
+
+function fromFolder(file: string): string {
+  if (!fs.existsSync(file)) throw new AbsentError('no such file');
+  return readText(file, MAX_MANIFEST_FILE_BYTES);
 }

@@ -1,17 +1,16 @@
 /** The bundle as a Helm chart and as a Terraform module. The addresses in the module are promised to stay. */
 import { CrdObject } from './crd-object';
 import { ArgoCrdKind, KINDS, pluralOf } from './definitions';
-import { sha256 } from './release-cache';
 import { RELEASE_NAME } from '../ownership/marks';
-import { Files, GENERATED } from '../util/files';
+import { sha256 } from '../util/digest';
+import { Files } from '../util/files';
 import { hclBlock, hclString, moduleHead, modulePath } from '../util/hcl';
 import { unicodeEscape } from '../util/json';
+import { GENERATED } from '../util/output/record';
 
 const RELEASE_ADDRESS = 'helm_release.crds';
 const addressOf = (kind: ArgoCrdKind): string => `kubernetes_manifest.${pluralOf(kind)}`;
 const fileOf = (kind: ArgoCrdKind): string => `definitions/${pluralOf(kind)}.json`;
-
-export const DEFINITION_FILES = KINDS.map(fileOf);
 
 /** In ASCII, which Terraform does not normalise. */
 function definitionFiles(objects: readonly CrdObject[]): Record<string, string> {

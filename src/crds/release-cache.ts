@@ -2,23 +2,22 @@
  * The folder that users commit. Format 1: `v1/<release>/` holds `<kind>-crd.json`, upstream's file as JSON, and `lock.json`,
  * which gives for each kind the SHA-256 of upstream's file and of that JSON. Every later release must keep reading it.
  */
-import { createHash } from 'crypto';
 import * as fs from 'fs';
 import * as path from 'path';
 import { ArgoCrdKind, Definition, definitionOf, KINDS } from './definitions';
 import { crdFileOf, downloadCrds } from './download';
 import { KNOWN_RELEASES } from './known-releases';
-import { MAX_MANIFEST_FILE_BYTES } from '../helm/limits';
 import { readObjects } from '../helm/manifest-reader';
+import { sha256 } from '../util/digest';
 import { messageOf, within } from '../util/errors';
 import { publishFolder, readText, writeFiles } from '../util/files';
 import { JsonMap } from '../util/json';
+import { MAX_MANIFEST_FILE_BYTES } from '../util/limits';
 
 export interface ReleaseRequest { readonly release: string; readonly mirror: string; readonly cacheDir: string; readonly timeoutSeconds: number }
 
 type Lock = Record<ArgoCrdKind, { upstream: string; json: string }>;
 
-export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
 const jsonFileOf = (kind: ArgoCrdKind): string => crdFileOf(kind).replace('.yaml', '.json');
 
 export function knownDigests(release: string): readonly string[] | undefined {

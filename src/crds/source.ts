@@ -5,13 +5,12 @@ import { loadRelease } from './release-cache';
 import { schemalessDefinition } from './schemaless';
 import { HELM_CHART } from '../application/helm-options';
 import { isBefore, parseVersion } from '../core/version';
-import { HelmChart } from '../helm/chart';
-import { Fetcher, placeIn } from '../helm/fetcher';
+import { runWorker } from '../fetch/worker';
+import { ChartLocation, HelmChart } from '../helm/chart';
 import { manifestFiles, readObjectFile, readObjects } from '../helm/manifest-reader';
 import { quote, within } from '../util/errors';
 import { positive, struct, text } from '../util/shape';
 import { readArgument, readTexts } from '../util/shape-reader';
-import { Runner } from '../util/steps';
 
 /** Options for `ArgoCrdSource.fromRelease`. */
 export interface ArgoCrdReleaseOptions {
@@ -77,15 +76,8 @@ export class ArgoCrdSource {
   public static fromHelmChart(chart: HelmChart): ArgoCrdSource {
     const location = readArgument('ArgoCrdSource.fromHelmChart', 'chart', chart, HELM_CHART)._location;
     return new ArgoCrdSource(() => {
-      const [fetcher, runner] = [new Fetcher(), new Runner(300)];
-      try {
-        const folder = placeIn(runner.run(fetcher.fetch(location)), location.path ?? '.');
-        // Some builds of Helm assume a Kubernetes that is too old for the chart.
-        const output = runner.run(fetcher.template(folder, ['--include-crds', '--kube-version=1.34.0']));
-        return within('the chart', () => definitionsIn(readObjects(output).map(({ object }) => ['its output', definitionOf(object)])));
-      } finally {
-        fetcher.dispose();
-      }
+      const output = runWorker<ChartLocation, string>('crds/chart-worker', location);
+      return within('the chart', () => definitionsIn(readObjects(output).map(({ object }) => ['its output', definitionOf(object)])));
     });
   }
 

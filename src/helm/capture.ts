@@ -1,6 +1,6 @@
-import { MAX_DEPTH, MAX_OBJECT_BYTES, TOO_DEEP } from './limits';
 import { bytes, DataError, describe } from '../util/errors';
 import { isMap, Json, JsonMap, KeyPath, setKey } from '../util/json';
+import { MAX_DEPTH, MAX_OBJECT_BYTES, TOO_DEEP } from '../util/limits';
 import { isToken, mayBeToken } from '../util/tokens';
 
 /** What `HelmValues.NULL` is. A string, because only that crosses every jsii language unchanged. */

@@ -99,8 +99,3 @@ export function pullArguments({ repoURL, chart, targetRevision = '' }: ChartLoca
   if (!chart) return undefined;
   return isOciRepository(repoURL) ? [version, '--', `oci://${repoURL}/${chart}`] : [version, `--repo=${repoURL}`, '--', chart];
 }
-
-/** Whether this git revision is a range of tags, which only Argo CD can match. Git would take a leading dash for an option. */
-export function isGitRange(revision: string): boolean {
-  return /[*<>^~ |]|\.x$|^-/.test(revision);
-}

@@ -1,6 +1,6 @@
-import { resolvePlain } from './scalars';
 import { Json, JsonMap, KeyPath } from '../util/json';
 import { memoize } from '../util/memoize';
+import { resolvePlain } from '../util/yaml/scalars';
 
 const NOT_ASCII = /[^ -~]/;
 // Paths, quantities and versions, which no reader takes for numbers.

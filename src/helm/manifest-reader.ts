@@ -1,10 +1,10 @@
 import * as fs from 'fs';
-import { MAX_MANIFEST_FILE_BYTES, MAX_MANIFEST_TOKENS } from './limits';
-import { YamlError } from './yaml-converter';
-import { readYaml, YamlDocument } from './yaml-reader';
 import { describe } from '../util/errors';
 import { listFiles, readText } from '../util/files';
 import { isMap, JsonMap, KeyPath } from '../util/json';
+import { MAX_MANIFEST_FILE_BYTES, MAX_MANIFEST_NODES } from '../util/limits';
+import { readYaml, YamlDocument } from '../util/yaml/reader';
+import { YamlError } from '../util/yaml/source';
 
 /** One object of a file. */
 export interface FoundObject {
@@ -15,7 +15,7 @@ export interface FoundObject {
 
 /** The objects of a YAML or JSON text, with each List opened. A document that is a map with no kind is kept too. */
 export function readObjects(text: string): FoundObject[] {
-  return readYaml(text, MAX_MANIFEST_TOKENS).flatMap((document) => {
+  return readYaml(text, MAX_MANIFEST_NODES).flatMap((document) => {
     const open = (data: unknown, at: KeyPath): FoundObject[] => {
       if (data === null) return [];
       if (Array.isArray(data) && at.length === 0) return data.flatMap((item, i) => (isMap(item) ? open(item, [i]) : []));
@@ -27,9 +27,27 @@ export function readObjects(text: string): FoundObject[] {
   });
 }
 
-/** `-` is standard input. */
 export function readObjectFile(file: string): FoundObject[] {
-  return readObjects(readText(file === '-' ? 0 : file, MAX_MANIFEST_FILE_BYTES));
+  return readSeparateObjects(readText(file, MAX_MANIFEST_FILE_BYTES));
+}
+
+/** As `readObjects`, but two objects that run together are an error. */
+export function readSeparateObjects(text: string): FoundObject[] {
+  const objects = readObjects(text);
+  for (const document of new Set(objects.map((object) => object.document))) {
+    const line = secondObjectLine(document);
+    if (line === undefined) continue;
+    const fix = 'put a line "---" before it. "cdk8s synth --stdout" leaves that out between Charts, so give its output folder';
+    throw new YamlError(line, `a second object starts here, and kubectl and Argo CD would see only the last; ${fix}`);
+  }
+  return objects;
+}
+
+/** With no `---` between two objects, the keys of the second replace those of the first. */
+export function secondObjectLine(document: YamlDocument): number | undefined {
+  const repeated = ['apiVersion', 'kind', 'metadata'].flatMap((key) => document.lineOfRepeat(key) ?? []);
+  // One key that is written twice is a slip, and loses no object.
+  return repeated.length > 1 ? Math.min(...repeated) : undefined;
 }
 
 /** The file itself, or the YAML and JSON files beneath a folder. */

@@ -1,5 +1,5 @@
-import { resolvePlain } from './scalars';
 import { Json, JsonMap, sortedKeys } from '../util/json';
+import { resolvePlain } from '../util/yaml/scalars';
 
 /** Writes a string in its own way, or leaves it to the writer. */
 export type StringWriter = (text: string, isKey: boolean) => string | undefined;

@@ -1,8 +1,8 @@
 import { Captured, captureValues, NULL_MARKER } from './capture';
-import { MAX_VALUES_FILE_BYTES } from './limits';
 import { readValues } from './values-reader';
 import { within } from '../util/errors';
 import { readText } from '../util/files';
+import { MAX_VALUES_FILE_BYTES } from '../util/limits';
 import { required, text as textShape } from '../util/shape';
 import { readArgument } from '../util/shape-reader';
 

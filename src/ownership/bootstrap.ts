@@ -1,10 +1,10 @@
-import * as fs from 'fs';
-import * as path from 'path';
-import { releasesOf } from './release';
+import { Release, releasesOf } from './release';
 import { scriptFiles } from './script';
-import { terraformFiles } from './terraform';
+import { terraformModule } from './terraform';
+import { unrecordedModule, unrecordedScript } from './unrecorded';
 import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
-import { writeFiles } from '../util/files';
+import { writtenBy } from '../core/output';
+import { writeOutput } from '../util/output/writer';
 import { listOf, required, struct, textMap } from '../util/shape';
 import { readArgument, readTexts } from '../util/shape-reader';
 
@@ -39,8 +39,15 @@ export class HelmBootstrap {
    */
   public writeScript(dir: string): void {
     readTexts('HelmBootstrap.writeScript', { dir });
-    writeFiles(dir, scriptFiles(releasesOf(this.applications)));
-    fs.chmodSync(path.join(dir, 'install.sh'), 0o755);
+    const releases = releasesOf(this.applications);
+    writeOutput(dir, {
+      kind: 'install script',
+      ...writtenBy(this.applications),
+      resources: releases.map(nameOf),
+      files: scriptFiles(releases),
+      executables: ['install.sh'],
+      findUnrecorded: () => unrecordedScript(dir),
+    });
   }
 
   /** Writes a Terraform module with one `helm_release.<namespace>_<release>` for each release. */
@@ -48,8 +55,17 @@ export class HelmBootstrap {
     readTexts('HelmBootstrap.writeTerraform', { dir });
     const given = readArgument('HelmBootstrap.writeTerraform', 'options', options, TERRAFORM_OPTIONS);
     const releases = releasesOf(this.applications);
-    const files = terraformFiles(releases, given?.localCopies ?? {});
-    // A template that a chart has dropped must not linger in its copy.
-    writeFiles(dir, files, releases.map(({ id }) => path.join('charts', id)).filter((chart) => files[path.join(chart, 'Chart.yaml')]));
+    const { files, chartCopies } = terraformModule(releases, dir, given?.localCopies ?? {});
+    writeOutput(dir, {
+      kind: 'bootstrap module',
+      ...writtenBy(this.applications),
+      resources: releases.map(nameOf),
+      files,
+      findUnrecorded: () => unrecordedModule(dir, chartCopies),
+    });
   }
+}
+
+function nameOf({ namespace, name }: Release): string {
+  return `${namespace}/${name}`;
 }

@@ -7,7 +7,9 @@ import { sortByDependencies, writtenWave } from '../application/waves';
 import { instanceOf } from '../core/instance';
 import { Manifest, ObjectMetadata } from '../core/manifest';
 import { namespaceProblem, releaseNameProblem } from '../core/names';
-import { isExactVersion, isGitRange } from '../helm/chart';
+import { paths } from '../core/report';
+import { gitRevisionProblem } from '../fetch/revision';
+import { isExactVersion } from '../helm/chart';
 import { quote, within } from '../util/errors';
 import { groupBy } from '../util/json';
 
@@ -34,7 +36,7 @@ export interface Release {
 /** The Applications' releases, each after all that it waits for. */
 export function releasesOf(applications: readonly ArgoApplication[]): Release[] {
   const { order, cycles: [cycle] } = sortByDependencies(applications);
-  if (cycle) throw new Error(`${cycle[0].node.path}: dependsOn makes a cycle through ${cycle.map(({ node }) => node.path).join(', ')}; remove one edge`);
+  if (cycle) throw new Error(`${cycle[0].node.path}: dependsOn makes a cycle through ${paths(cycle)}; remove one edge`);
   const given = new Set(applications);
   for (const { node } of order.filter((application) => !given.has(application))) {
     console.warn(`Warning: ${node.path}: a release of a HelmBootstrap depends on it, but it is not among them; install it first, or add it`);
@@ -112,7 +114,8 @@ function checkRevision({ repoURL, chart, path, targetRevision = '', tagPrefix }:
   if (chart) return;
   if (repoURL.startsWith('oci://')) {
     if (path !== '.' || targetRevision.includes(':')) throw new Error(`Helm pulls only a whole chart by its version, and ${quote(repoURL)} names a folder or a digest; use HelmChart.fromOci`);
-  } else if (tagPrefix || isGitRange(targetRevision)) {
-    throw new Error(`only Argo CD can match the range ${quote(targetRevision)} against git tags; name a branch, a tag or a commit`);
+    return;
   }
+  const problem = gitRevisionProblem(targetRevision, tagPrefix);
+  if (problem) throw new Error(problem);
 }

@@ -51,8 +51,23 @@ esac
 cluster() { kubectl --context="$context" "$@"; }
 hub() { kubectl --context="#{argocd_context:-$context}" "$@"; }
 
+# hide TEXT: sets $shown to the text, without the secrets of this script's addresses.
+hide() {
+  local secret
+  shown=$1
+  for secret in #{secrets[@]+"#{secrets[@]}"}; do shown=#{shown//"$secret"/HIDDEN}; done
+}
+hide_lines() { local line; while IFS= read -r line || [ -n "$line" ]; do hide "$line"; printf '%s\n' "$shown"; done; }
+
 run() {
-  if [ -z "$dry_run" ]; then "$@"; else printf '  would run:'; printf ' %q' "$@"; echo; fi
+  local word
+  if [ -n "$dry_run" ]; then
+    printf '  would run:'
+    for word in "$@"; do hide "$word"; printf ' %q' "$shown"; done
+    echo
+  else
+    { "$@" 2>&1 >&3 3>&- | hide_lines >&2; } 3>&1
+  fi
 }
 
 # destination CLUSTER: says where the releases go, since nothing here can tell whether that is the cluster that was meant.
@@ -96,7 +111,7 @@ chart_in_git() {
   for file in "$chart"/.argocd-source*.yaml; do
     [ ! -e "$file" ] || fail "#{file##*/} changes the chart's parameters, and only Argo CD reads it; move them to the Application"
   done
-  case $(helm dependency list "$chart") in *$'\t'missing*) helm dependency build "$chart" ;; esac
+  case $(helm dependency list "$chart") in *$'\t'missing*) run helm dependency build "$chart" ;; esac
 }
 
 # with_file FLAG FILE: Helm splits these flags at commas, so it gets a copy with a plain name.

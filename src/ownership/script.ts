@@ -2,7 +2,9 @@ import { Release } from './release';
 import { SCRIPT_HEAD } from './script-runtime';
 import { FileReference } from '../application/helm-inputs';
 import { SourceSpec } from '../application/spec';
+import { GIT_REPOSITORY_VARIABLES } from '../fetch/git-variables';
 import { isOciRepository, pullArguments } from '../helm/chart';
+import { secretsOf, valueWithoutCredentials } from '../util/credentials';
 import { Files } from '../util/files';
 
 /** One word of shell that stands for exactly this text. */
@@ -19,7 +21,29 @@ export function scriptFiles(releases: readonly Release[]): Files {
     return `if release ${release.name} ${release.namespace}; then\n${steps(release, isWaitedFor, files).map((step) => `  ${step}\n`).join('')}fi\n`;
   });
   const guard = `for name in $only; do\n  case $name in ${names.map((name) => `'${name}'`).join(' | ')}) ;; *) fail "no release is named $name; there are: ${names.join(' ')}" 2 ;; esac\ndone\n`;
-  return { ...files, 'install.sh': [SCRIPT_HEAD, `${guard}destination ${word(releases[0].cluster)}\n`, ...blocks].join('\n') };
+  const secrets = [...new Set(releases.flatMap(addressesOf).flatMap(secretsOf))].sort((a, b) => b.length - a.length);
+  const start = [
+    '# In a git hook, these would point git at the repository that the hook runs for.',
+    `unset ${GIT_REPOSITORY_VARIABLES.join(' ')}`,
+    `secrets=(${secrets.map(word).join(' ')})`,
+    `${guard}destination ${word(valueWithoutCredentials(releases[0].cluster))}\n`,
+  ];
+  return { ...files, 'install.sh': [SCRIPT_HEAD, ...start, ...blocks].join('\n') };
+}
+
+/** Each text of a release that the script passes to a program, and that may be an address. */
+function addressesOf({ source, valueFiles, fileParameters, parameters }: Release): string[] {
+  const files = [...valueFiles, ...fileParameters.map(({ file }) => file)];
+  return [
+    source.repoURL,
+    ...files.map((file) => ('url' in file ? urlArgument(file.url) : file.source.repoURL)),
+    ...parameters.map(({ value }) => value),
+  ];
+}
+
+/** Helm splits its flags at commas. */
+function urlArgument(url: string): string {
+  return url.replace(/[,"]/g, encodeURIComponent);
 }
 
 function steps(release: Release, isWaitedFor: boolean, files: Files): string[] {
@@ -39,7 +63,7 @@ function steps(release: Release, isWaitedFor: boolean, files: Files): string[] {
     return `"$here"/${name}`;
   };
   const withFile = (file: FileReference, flag: string, command: string): string => (
-    'url' in file ? `option ${word(flag + file.url.replace(/[,"]/g, encodeURIComponent))}` : `${command} ${rootOf(file.source)}/${word(file.path)}`
+    'url' in file ? `option ${word(flag + urlArgument(file.url))}` : `${command} ${rootOf(file.source)}/${word(file.path)}`
   );
 
   const pull = pullArguments(source);

@@ -1,28 +1,40 @@
 import * as fs from 'fs';
 import * as path from 'path';
+import { chartCopy, isSameFolder } from './chart-copy';
 import { Release } from './release';
 import { FileReference } from '../application/helm-inputs';
 import { SourceSpec } from '../application/spec';
 import { isSameRepository } from '../core/repository-url';
 import { isExactVersion, isOciRepository, pullArguments } from '../helm/chart';
-import { MAX_VALUES_FILE_BYTES } from '../helm/limits';
 import { escapeForSet } from '../helm/parameter';
 import { readValues } from '../helm/values-reader';
 import { writeValues } from '../helm/values-writer';
+import { valueWithoutCredentials } from '../util/credentials';
 import { quote, within } from '../util/errors';
-import { Files, listFiles, readText } from '../util/files';
+import { Files, readText } from '../util/files';
 import { hclBlock, hclList, hclString, moduleHead, modulePath } from '../util/hcl';
+import { MAX_VALUES_FILE_BYTES } from '../util/limits';
 
 type LocalCopies = Readonly<Record<string, string>>;
 
-/** A module of `helm_release` resources. */
-export function terraformFiles(releases: readonly Release[], copies: LocalCopies): Files {
-  const files: Files = {};
-  const resources = releases.map((release) => within(release.application.node.path, () => resource(release, releases, copies, files)));
-  return { ...files, 'main.tf': [moduleHead('helm', '>= 3.0'), ...resources].join('\n') };
+/** A module of `helm_release` resources, as it is being made. */
+export interface Module {
+  readonly folder: string;
+  readonly localCopies: LocalCopies;
+  readonly files: Files;
+  /** Where in it charts are copied to. */
+  readonly chartCopies: string[];
 }
 
-function resource(release: Release, all: readonly Release[], copies: LocalCopies, files: Files): string {
+export function terraformModule(releases: readonly Release[], folder: string, localCopies: LocalCopies): Module {
+  const module: Module = { folder, localCopies, files: {}, chartCopies: [] };
+  const resources = releases.map((release) => within(release.application.node.path, () => resource(release, releases, module)));
+  module.files['main.tf'] = [moduleHead('helm', '>= 3.0'), ...resources].join('\n');
+  return module;
+}
+
+function resource(release: Release, all: readonly Release[], module: Module): string {
+  const { localCopies: copies, files } = module;
   const { id, helm, wave } = release;
   if (helm.skipSchemaValidation) throw new Error('Terraform\'s Helm provider cannot skip a chart\'s schema; remove skipSchemaValidation, or use writeScript');
   if (release.namespaceMetadata) throw new Error('a helm_release cannot set managedNamespaceMetadata; make the namespace yourself, or use writeScript');
@@ -46,7 +58,7 @@ function resource(release: Release, all: readonly Release[], copies: LocalCopies
   return hclBlock(`resource "helm_release" "${id}"`, {
     name: hclString(release.name),
     namespace: hclString(release.namespace),
-    ...chartOf(release, copies, files),
+    ...chartOf(release, module),
     create_namespace: release.createNamespace || undefined,
     skip_crds: helm.skipCrds,
     pass_credentials: helm.passCredentials,
@@ -58,20 +70,21 @@ function resource(release: Release, all: readonly Release[], copies: LocalCopies
   });
 }
 
-function chartOf({ id, source }: Release, copies: LocalCopies, files: Files): Record<string, string> {
+function chartOf({ id, source }: Release, module: Module): Record<string, string> {
   const { repoURL, chart, targetRevision = '' } = source;
   if (pullArguments(source)) {
     if (!isExactVersion(targetRevision)) throw new Error(`Terraform cannot follow the range ${quote(targetRevision)}; name one version of the chart, or use writeScript`);
     const version = hclString(targetRevision);
     return chart ? { repository: hclString(isOciRepository(repoURL) ? `oci://${repoURL}` : repoURL), chart: hclString(chart), version } : { chart: hclString(repoURL), version };
   }
-  const folder = path.join(localCopy(source, copies), source.path!);
-  if (!fs.existsSync(path.join(folder, 'Chart.yaml'))) throw new Error(`${folder} has no Chart.yaml; correct localCopies`);
-  if (fs.readdirSync(folder).some((name) => name.startsWith('.argocd-source'))) throw new Error(`${folder} has an .argocd-source file, which only Argo CD reads; move its parameters to the Application`);
-  for (const file of [...listFiles(folder), path.join(folder, '.helmignore')].filter(fs.existsSync)) {
-    files[path.join('charts', id, path.relative(folder, file))] = fs.readFileSync(file);
+  const original = path.join(localCopy(source, module.localCopies), source.path!);
+  const copy = `charts/${id}`;
+  const files = chartCopy(original, module.folder);
+  if (!isSameFolder(original, path.join(module.folder, copy))) {
+    module.chartCopies.push(copy);
+    for (const [name, content] of Object.entries(files)) module.files[`${copy}/${name}`] = content;
   }
-  return { chart: modulePath(`charts/${id}`) };
+  return { chart: modulePath(copy) };
 }
 
 function localFile(file: FileReference, copies: LocalCopies): string {
@@ -82,9 +95,13 @@ function localFile(file: FileReference, copies: LocalCopies): string {
 function localCopy({ repoURL, chart, targetRevision = 'HEAD' }: SourceSpec, copies: LocalCopies): string {
   const key = chart ? `${repoURL.replace(/\/+$/, '')}/${chart}` : repoURL;
   const given = Object.keys(copies);
-  const found = given.find((candidate) => candidate === `${key}#${targetRevision}`) ?? given.find((candidate) => isSameRepository(candidate, key));
+  const findKey = (address: string): string | undefined =>
+    given.find((candidate) => candidate === `${address}#${targetRevision}`) ?? given.find((candidate) => isSameRepository(candidate, address));
+  // A key needs no password, so that the message can give one that works.
+  const publicKey = valueWithoutCredentials(key).replace('***@', '').replace(/\?.*/, '');
+  const found = findKey(key) ?? findKey(publicKey);
   if (found === undefined) {
-    throw new Error(`a helm_release cannot fetch files from ${quote(key)}; give a copy of it at ${quote(targetRevision)} as localCopies: { ${JSON.stringify(key)}: "<folder>" }, or use writeScript`);
+    throw new Error(`a helm_release cannot fetch files from ${quote(key)}; give a copy of it at ${quote(targetRevision)} as localCopies: { ${JSON.stringify(publicKey)}: "<folder>" }, or use writeScript`);
   }
   if (!fs.existsSync(copies[found])) throw new Error(`the local copy ${quote(copies[found])} does not exist; correct localCopies`);
   return copies[found];

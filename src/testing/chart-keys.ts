@@ -1,9 +1,9 @@
 import { Mentions } from './mentions';
 import { ChartFiles, subchartFiles } from '../helm/chart-files';
 import { mergeValues, valuesAt } from '../helm/merge';
-import { readYaml } from '../helm/yaml-reader';
 import { eachString, getKey, getPath, isMap, Json, JsonMap } from '../util/json';
 import { nearest } from '../util/suggest';
+import { readYaml } from '../util/yaml/reader';
 
 export interface UnknownKey { readonly path: readonly string[]; readonly meant?: string }
 

@@ -1,10 +1,12 @@
-import { Renderer } from './renderer';
+import type { RenderRequest } from './render-worker';
+import type { Rendering } from './renderer';
 import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
 import { ApplicationSpec } from '../application/spec';
 import { trackedName } from '../application/spec-checks';
 import { instanceOf } from '../core/instance';
 import { Manifest } from '../core/manifest';
 import { parseVersion } from '../core/version';
+import { runWorker } from '../fetch/worker';
 import { within } from '../util/errors';
 import { flag, opaque, positive, required, struct, text, texts } from '../util/shape';
 import { readArgument } from '../util/shape-reader';
@@ -75,19 +77,14 @@ export class ArgoTesting {
     const construct = readArgument('ArgoTesting.render', 'application', application, required(APPLICATION)) as ArgoApplication;
     const given = readArgument('ArgoTesting.render', 'options', options, RENDER_OPTIONS) ?? {};
     const manifest = construct._output() as Manifest<ApplicationSpec>;
-    const renderer = new Renderer(given);
-    try {
-      return within(construct.node.path, () => {
-        const steps = renderer.render(manifest, trackedName(manifest.metadata, instanceOf(construct)));
-        const { objects, skipped, unknownKeys, renderedCount } = renderer.runner.run(steps);
-        if (renderedCount === 0) throw new Error(`it has no Helm source to render (${skipped.join('; ')})`);
-        if (given.strict && unknownKeys.length > 0) throw new Error(unknownKeys.join('\n'));
-        for (const warning of [...skipped, ...unknownKeys]) console.warn(`Warning: ${construct.node.path}: ${warning}`);
-        return objects;
-      });
-    } finally {
-      renderer.dispose();
-    }
+    const request = { manifest, trackedName: trackedName(manifest.metadata, instanceOf(construct)), options: given };
+    return within(construct.node.path, () => {
+      const { objects, skipped, warnings, unknownKeys, renderedCount } = runWorker<RenderRequest, Rendering>('testing/render-worker', request);
+      if (renderedCount === 0) throw new Error(`it has no Helm source to render (${skipped.join('; ')})`);
+      if (given.strict && unknownKeys.length > 0) throw new Error(unknownKeys.join('\n'));
+      for (const warning of [...skipped, ...warnings, ...unknownKeys]) console.warn(`Warning: ${construct.node.path}: ${warning}`);
+      return objects;
+    });
   }
 
   private constructor() {}

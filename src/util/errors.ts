@@ -1,4 +1,7 @@
+import { valueWithoutCredentials, withoutCredentials } from './credentials';
 import { KeyPath } from './json';
+
+const MAX_LISTED = 10;
 
 /** Something wrong at one place in a user's data. */
 export class DataError extends Error {
@@ -16,7 +19,10 @@ export function within<T>(where: string, action: () => T): T {
     return action();
   } catch (error) {
     if (messageOf(error).startsWith(`${where}: `)) throw error;
-    throw new Error(`${where}: ${messageOf(error)}`, { cause: error });
+    const message = `${where}: ${messageOf(error)}`;
+    const safe = withoutCredentials(message);
+    // Node prints the cause too.
+    throw new Error(safe, safe === message ? { cause: error } : undefined);
   }
 }
 
@@ -35,7 +41,14 @@ export function formatPath(path: KeyPath): string {
 
 /** A user's text, made safe and short enough for a message. */
 export function quote(text: string): string {
-  return JSON.stringify(text.length > 120 ? `${text.slice(0, 100)}…` : text);
+  const safe = valueWithoutCredentials(text);
+  return JSON.stringify(safe.length > 120 ? `${safe.slice(0, 100)}…` : safe);
+}
+
+/** The first few of some names, for a message. */
+export function listed(names: readonly string[], separator: string = ', '): string {
+  const shown = names.slice(0, MAX_LISTED).join(separator);
+  return names.length > MAX_LISTED ? `${shown} and ${names.length - MAX_LISTED} more` : shown;
 }
 
 /** What a value is, for a message. */

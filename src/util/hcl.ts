@@ -1,6 +1,6 @@
 import { quote } from './errors';
-import { GENERATED } from './files';
 import { unicodeEscape } from './json';
+import { GENERATED } from './output/record';
 
 /** A user's text as an HCL string, in which nothing is interpolated. */
 export function hclString(text: string): string {
@@ -30,6 +30,11 @@ export function hclList(items: readonly string[]): string | undefined {
 /** A file of the module. Its name is ours, and holds nothing to escape. */
 export function modulePath(file: string): string {
   return `"\${path.module}/${file}"`;
+}
+
+/** The files and folders that a main.tf names by `modulePath`. */
+export function modulePathsIn(main: string): string[] {
+  return [...main.matchAll(/"\$\{path\.module\}\/([^"]+)"/g)].map(([, file]) => file);
 }
 
 /** The head of a module that needs one of HashiCorp's providers, and leaves its configuration to the caller. */

@@ -5,8 +5,8 @@ import { required, Shape, text } from './shape';
 import { nearest } from './suggest';
 import { isToken } from './tokens';
 
-/** Told of a field that the shape lacks, with the known field that it most resembles. */
-export type UnknownField = (path: KeyPath, value: Json, resembles: string | undefined) => void;
+/** Told of a field that the shape lacks, with the fields that it has there. */
+export type UnknownField = (path: KeyPath, value: Json, known: readonly string[]) => void;
 
 /** Checks props and copies them, so that later changes to the caller's object do not leak in. */
 export function readProps<T>(where: string, props: T, shape: Shape): T {
@@ -49,7 +49,7 @@ function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown
     if (field) {
       copy[prop!] = child(key, given[key], field, path, onUnknown);
     } else if (onUnknown) {
-      onUnknown([...path, key], given[key] as Json, nearest(key, Object.keys(props!)));
+      onUnknown([...path, key], given[key] as Json, Object.keys(props!));
     } else {
       throw new DataError([...path, key], `is not a known prop; ${advice(key, shape)}`);
     }

@@ -22,14 +22,14 @@ const application = (spec: object = {}, metadata: object = {}) => ({
 const withHelm = (helm: object) => application({ source: { repoURL: 'https://charts.example.com', chart: 'web', targetRevision: '1.0.0', helm } });
 const importObjects = (...objects: object[]) => importText(objects.map((object) => writeValues(object as any)).join('---\n'));
 
-test('the guide shows what the importer writes', () => expect(importText(WEB).code).toBe(filesOf('docs/migrating.md')['main.ts']));
+test('the guide shows what the importer writes', async () => expect((await importText(WEB)).code).toBe(filesOf('docs/migrating.md')['main.ts']));
 
-test.each([everyApplication, everyProject, everySet])('every field comes back without a patch: %p', (make) => {
+test.each([everyApplication, everyProject, everySet])('every field comes back without a patch: %p', async (make) => {
   const chart = newChart();
   make(chart);
   let objects: any[] = [];
   warningsOf(() => objects = chart.toJson());
-  const { code, said } = importObjects(...objects);
+  const { code, said } = await importObjects(...objects);
   expect(said).not.toContain('error');
   expect(code).not.toContain('JsonPatch');
   expect(runProgram(code).map(meaning)).toEqual(objects.map(meaning));
@@ -48,62 +48,62 @@ test.each([
       status: { sync: {} },
     }, application({}, { name: 'generated', ownerReferences: [{ kind: 'ApplicationSet' }] })],
   })],
-])('a file with %s gives the same program', (_, text) => expect(importText(text).code).toBe(importText(WEB).code));
+])('a file with %s gives the same program', async (_, text) => expect((await importText(text)).code).toBe((await importText(WEB)).code));
 
-test('metadata becomes typed options, and a project a variable', () => {
+test('metadata becomes typed options, and a project a variable', async () => {
   const annotations = { 'argocd.argoproj.io/sync-wave': '-1', 'notifications.argoproj.io/subscribe.on-deployed.slack': 'a;b', 'other': 'x' };
   const objects = [
     { apiVersion: 'argoproj.io/v1alpha1', kind: 'AppProject', metadata: { name: 'web' }, spec: { sourceRepos: ['*'], destinations: [{ name: '*', namespace: '*' }] } },
     application({ project: 'web' }, { annotations, finalizers: ['resources-finalizer.argocd.argoproj.io'] }),
   ];
-  const { code } = importObjects(objects[1], objects[0]);
+  const { code } = await importObjects(objects[1], objects[0]);
   for (const part of ['const webProject = new ArgoProject(', 'project: webProject,', 'syncWave: -1', 'ArgoDeletionPolicy.CASCADE', 'recipients: [\'a\', \'b\']']) expect(code).toContain(part);
   expect(runProgram(code).map(meaning)).toEqual(objects.map(meaning));
 });
 
-test('a field that we do not know is a commented patch', () => {
+test('a field that we do not know is a commented patch', async () => {
   const object = application({ syncPolicy: { automated: { selfheal: true } }, source: { repoURL: 'a', path: 'a', helm: { 'new/field': [1] } } });
-  const { code, said } = importObjects(object);
+  const { code, said } = await importObjects(object);
   expect(code.match(/^\/\/ Argo CD 3.5 has no such field.*\nApiObject.of\(webApp\).addJsonPatch/gm)).toHaveLength(2);
   expect(said).toContain('did you mean "selfHeal"?');
   expect(runProgram(code).map(meaning)).toEqual([meaning(object)]);
 });
 
-test('what is lost or skipped is reported', () => {
-  const { said } = importText(`# one\n${Yaml.stringify(withHelm({ values: '# two\na: 1 # three\n' }), { kind: 'Secret' })}`);
+test('what is lost or skipped is reported', async () => {
+  const { said } = await importText(`# one\n${Yaml.stringify(withHelm({ values: '# two\na: 1 # three\n' }), { kind: 'Secret' })}`);
   expect(said).toMatch(/in.yaml:\d+: note: skipped 1 object\(s\) of the kind Secret\n.*note: 1 comment\(s\) are lost\n.*note: 2 comment\(s\) in the values/);
 });
 
-test('values that Helm\'s versions read differently stay text', () => {
+test('values that Helm\'s versions read differently stay text', async () => {
   const values = 'a: 1\n---\nb: 2\n';
-  expect(runProgram(importObjects(withHelm({ values })).code)[0].spec.source.helm).toEqual({ values });
+  expect(runProgram((await importObjects(withHelm({ values }))).code)[0].spec.source.helm).toEqual({ values });
 });
 
 describe('a set whose other parts name the values field', () => {
   const { spec } = withHelm({ values: 'a: 1\n' });
-  const helmOf = (more: object) => {
+  const helmOf = async (more: object) => {
     const set = { goTemplate: true, generators: [{ clusters: {} }], template: { metadata: { name: '{{ .name }}' }, spec }, ...more };
-    return runProgram(importObjects({ ...application(), kind: 'ApplicationSet', spec: set }).code)[0].spec;
+    return runProgram((await importObjects({ ...application(), kind: 'ApplicationSet', spec: set })).code)[0].spec;
   };
 
   test.each([
     { templatePatch: 'spec: { source: { helm: { values: "b: 2" } } }' }, { ignoreApplicationDifferences: [{ jsonPointers: ['/spec/source/helm/values'] }] },
-  ])('%j keeps that field', (more) => expect(helmOf(more).template.spec.source.helm).toEqual({ values: 'a: 1\n' }));
+  ])('%j keeps that field', async (more) => expect((await helmOf(more)).template.spec.source.helm).toEqual({ values: 'a: 1\n' }));
 
-  test('an override that holds nothing but values keeps them', () => {
+  test('an override that holds nothing but values keeps them', async () => {
     const generators = [{ clusters: { template: { metadata: {}, spec: { project: '', destination: {}, source: { repoURL: '', helm: { values: 'b: 2' } } } } } }];
-    expect(helmOf({ generators })).toMatchObject({ generators, template: { spec } });
+    expect(await helmOf({ generators })).toMatchObject({ generators, template: { spec } });
   });
 });
 
-test('what Argo CD runs in spite of a spare field or option is imported', () => {
+test('what Argo CD runs in spite of a spare field or option is imported', async () => {
   const source = { repoURL: 'oci://registry.example.com/web', chart: 'web', targetRevision: '1.0.0' };
-  const { code, said } = importObjects(application({ source, syncPolicy: { syncOptions: ['Timeout=600'] } }));
+  const { code, said } = await importObjects(application({ source, syncPolicy: { syncOptions: ['Timeout=600'] } }));
   expect(said).toMatch(/note: chart is dropped[^]*warning: Argo CD would ignore the sync option "Timeout=600"/);
   expect(runProgram(code)[0].spec).toMatchObject({ source: { repoURL: source.repoURL, path: '.' }, syncPolicy: { syncOptions: ['Timeout=600'] } });
 });
 
-test('two objects of one name go in two Charts', () => expect(runProgram(importObjects(application(), application()).code)).toHaveLength(2));
+test('two objects of one name go in two Charts', async () => expect(runProgram((await importObjects(application(), application())).code)).toHaveLength(2));
 
 test.each([
   ['a: b: c\n', /in.yaml:1: error: not valid YAML/],
@@ -117,26 +117,26 @@ test.each([
   [WEB.replace('    namespace: web', '    name: prod'), /in.yaml:8: error: the destination has both server and name/],
   [WEB.replace('https://charts', 'oci://charts'), /in.yaml:12: error: .*both oci:\/\/ and chart/],
   [WEB.replace(/valuesObject:\n.*/, 'values: "a: b: c"'), /in.yaml:16: error: spec.source.helm.values cannot be read by Helm/],
-])('fault %# gets its file, line and cause, and nothing is written', (text, message) => {
-  expect(importText(text)).toEqual({ isOk: false, code: undefined, said: expect.stringMatching(message) });
+])('fault %# gets its file, line and cause, and nothing is written', async (text, message) => {
+  expect(await importText(text)).toEqual({ isOk: false, code: undefined, said: expect.stringMatching(message) });
 });
 
-test('text from a manifest never becomes code', () => {
+test('text from a manifest never becomes code', async () => {
   const random = new Random(1);
   const pieces = ['\'', '"', '`', '${process.exit(9)}', '\\', '\n', ' \n', '*/', '//', '\u2028', '\r', '\u202e', '__proto__', '</script>', 'a'];
   const values = { strings: random.times(300, () => ({ [random.text(pieces)]: random.text(pieces) })), any: random.times(300, () => random.value(3)) };
-  const [{ spec }] = runProgram(importObjects(withHelm({ values: writeValues(values) })).code);
+  const [{ spec }] = runProgram((await importObjects(withHelm({ values: writeValues(values) }))).code);
   expect(writeValues(readValues(spec.source.helm.values))).toBe(writeValues(values));
 });
 
-test('a mistyped manifest is refused with a line, or means the same', () => {
+test('a mistyped manifest is refused with a line, or means the same', async () => {
   const random = new Random(2);
   const sample = `${WEB}  info: [{name: a, value: b}]\n  ignoreDifferences:\n  - kind: Pod\n    jsonPointers: [/spec]\n`;
   let imported = 0;
   for (const text of random.times(400, () => random.mutate(sample, 1))) {
     let result;
     try {
-      result = importText(text);
+      result = await importText(text);
     } catch (error) {
       expect(String(error)).toContain('there is no Application');
       continue;
@@ -156,7 +156,7 @@ describe('the command', () => {
   test('reads standard input, and replaces a file only when told to', async () => {
     const cwd = scratch({ 'main.ts': 'mine' });
     const { status, stdout } = await cli(['import', '-'], { input: WEB });
-    expect([status, stdout]).toEqual([0, importText(WEB).code]);
+    expect([status, stdout]).toEqual([0, (await importText(WEB)).code]);
     expect(await cli(['import', '-', '--out', 'main.ts'], { cwd, input: WEB })).toMatchObject({ status: 1, stderr: expect.stringContaining('--force') });
     expect(readFiles(cwd)).toEqual({ 'main.ts': 'mine' });
     await cli(['import', '-', '--out', 'main.ts', '--force'], { cwd, input: WEB });
@@ -166,7 +166,7 @@ describe('the command', () => {
   test('--keep-going writes the rest, and still fails', async () => {
     const folder = scratch({ 'good.yaml': WEB, 'deep/bad.yml': 'a: b: c' });
     expect(await cli(['import', folder])).toMatchObject({ status: 1, stdout: '' });
-    expect(await cli(['import', folder, path.join(folder, 'absent'), '-k'])).toMatchObject({ status: 1, stdout: importText(WEB).code, stderr: expect.stringContaining('absent: error: no such file') });
+    expect(await cli(['import', folder, path.join(folder, 'absent'), '-k'])).toMatchObject({ status: 1, stdout: (await importText(WEB)).code, stderr: expect.stringContaining('absent: error: no such file') });
   });
 
   test.each([[['--help'], 0], [['--version'], 0], [['import', '--help'], 0], [[], 2], [['import'], 2], [['nope'], 2], [['import', 'a', '--nope'], 2]])('%j exits with %i', async (args, status) => {

@@ -129,6 +129,22 @@ describe('order', () => {
     expect(() => synth(app)).toThrow(message);
   });
 
+  test('a tangle of 200 Applications gets one short message', () => {
+    const { app, apps } = tree();
+    const all = Array.from({ length: 200 }, (_, i) => helmApp({ destination: { namespace: 'a' } }, apps, `a${i}`));
+    for (const application of all) application.addDependsOn(...all.filter((other) => other !== application));
+    expect(() => synth(app)).toThrow(/^[^]{0,200}makes a cycle[^]{0,300}$/);
+  });
+
+  test('a long cycle is cut short, and so are thousands of errors', () => {
+    const { app, apps } = tree();
+    const all = Array.from({ length: 200 }, (_, i) => helmApp({ syncWave: 0 }, apps, `a${i}`));
+    all.forEach((application, i) => application.addDependsOn(...all.slice(i + 1)));
+    expect(() => synth(app)).toThrow('only 200 of 19900 errors are shown');
+    all[199].addDependsOn(all[0]);
+    expect(() => synth(app)).toThrow('apps/a9 and 191 more; remove one edge');
+  });
+
   test('users of dependsOn are told of the settings once, unless Argo CD\'s own Application has them', () => {
     const make = (values?: object) => {
       const chart = new Chart(new App(), 'apps');

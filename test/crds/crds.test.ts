@@ -144,6 +144,24 @@ describe('fromRelease', () => {
     expect(() => load('v3.4.3', { cacheDir: scratch(), mirror })).toThrow(/cannot get http:\/\/\*\*\*@127.*ECONNREFUSED.*mirror.*fromFiles.*schemaless/);
   });
 
+  test('the download goes through the proxy that the environment names', async () => {
+    const address = `127.0.0.1:${await freePort()}`;
+    const loadWith = (env: NodeJS.ProcessEnv, mirror: string) => {
+      const saved = process.env;
+      process.env = { PATH: saved.PATH, ...env };
+      try {
+        return warningsOf(() => load('v9.0.0', { cacheDir: scratch(), mirror }));
+      } finally {
+        process.env = saved;
+      }
+    };
+    expect(loadWith({ HTTP_PROXY: server.url }, `http://${address}`)).toHaveLength(1);
+    expect(() => loadWith({ HTTP_PROXY: server.url, NO_PROXY: '127.0.0.1' }, `http://${address}`)).toThrow('ECONNREFUSED');
+    // What is behind the proxy speaks no TLS.
+    expect(() => loadWith({ HTTPS_PROXY: server.url }, 'https://127.0.0.1')).toThrow('SSL');
+    expect(server.requests()).toContain('CONNECT 127.0.0.1:443');
+  });
+
   test.each([['3.4', '"v3.4.7"'], ['v2.5.0', 'from 2.6.0'], ['../x', 'one whole']])('the version %s is refused', (version, message) => {
     expect(() => ArgoCrdSource.fromRelease(version)).toThrow(message);
   });

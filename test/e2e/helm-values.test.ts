@@ -5,6 +5,7 @@ import { ArgoCheck, ArgoChecks, HelmValues, HelmValuesFormat } from '../../src';
 import { readValues } from '../../src/helm/values-reader';
 import { helmApp, manifestOf, newChart, synth } from '../support/constructs';
 import { fixture, scratch } from '../support/files';
+import { Layout } from '../support/layout';
 import { run } from '../support/programs';
 import { Random } from '../support/random';
 import { REFUSED_CASES } from '../support/values-cases';
@@ -16,6 +17,19 @@ function textOf(valueLayers: HelmValues[]) {
   const application = helmApp({ valueLayers, valuesFormat: HelmValuesFormat.TEXT });
   ArgoChecks.disable(application, ArgoCheck.OBJECT_SIZE);
   return manifestOf(application).spec.source.helm?.values ?? '';
+}
+
+const sorted = (values: unknown) => textOf([HelmValues.fromObject(values as any)]);
+
+/** fromYaml is the reader of values files, and one chart can try thousands of texts in one run. */
+async function readByHelm(helm: string, texts: string[]) {
+  const chart = scratch({
+    'Chart.yaml': 'apiVersion: v2\nname: reader\nversion: 1.0.0\n',
+    'texts.json': JSON.stringify(texts),
+    'templates/read.yaml': 'read:\n{{- range .Files.Get "texts.json" | fromJsonArray }}\n- {{ fromYaml . | toJson | b64enc }}{{ end }}\n',
+  });
+  const { read } = parse(await run(helm, ['template', chart], { env: toolEnv() }));
+  return read.map((text: string) => JSON.parse(Buffer.from(text, 'base64').toString()));
 }
 
 const MISREAD_BY: Record<string, string> = {
@@ -47,27 +61,29 @@ describe.each(HELMS)('$name', ({ name, helm }) => {
     expect((await helmValues(helm, [textOf([HelmValues.fromObject(given)])])).values).toMatchObject(given);
   });
 
+  test('a file in any indentation, flow style and line ends is read as Helm reads it, and never refused', async () => {
+    const layout = new Layout(new Random(7));
+    const texts = Array.from({ length: 5000 }, () => layout.file());
+    const theirs = await readByHelm(helm, texts);
+    const results = texts.map((text, i) => ({ text, ours: sorted(readValues(text)), theirs: sorted(theirs[i]) }));
+    expect(results.filter((result) => result.ours !== result.theirs).slice(0, 3)).toEqual([]);
+  });
+
   test('a mistyped values file is read as Helm reads it, or refused', async () => {
     const sample = 'a: &x\n  b: 1\n  c: [on, "t", {d: 0755}]\ne: |\n  one\n   two\n\nf: >-\n  folded\n  text\ng:\n- h: \'q\' # note\n  <<: *x\n- 1.5\n-\ni: plain\n  more\n';
     const random = new Random(5);
-    const accepted = random.times(6000, () => random.mutate(sample)).flatMap((text) => {
+    const layout = new Layout(random);
+    const accepted = random.times(12000, (i) => random.mutate(i % 2 ? sample : layout.file())).flatMap((text) => {
       try {
         return [{ text, ours: readValues(text) }];
       } catch {
         return [];
       }
     });
-    // fromYaml is the reader of values files, and one chart can try thousands of texts in one run.
-    const chart = scratch({
-      'Chart.yaml': 'apiVersion: v2\nname: reader\nversion: 1.0.0\n',
-      'texts.json': JSON.stringify(accepted.map(({ text }) => text)),
-      'templates/read.yaml': 'read:\n{{- range .Files.Get "texts.json" | fromJsonArray }}\n- {{ fromYaml . | toJson | b64enc }}{{ end }}\n',
-    });
-    const theirs = parse(await run(helm, ['template', chart], { env: toolEnv() })).read.map((text: string) => JSON.parse(Buffer.from(text, 'base64').toString()));
+    const theirs = await readByHelm(helm, accepted.map(({ text }) => text));
     // Where Helm refuses a file that we accept, nothing is misread: the values are written out afresh.
     const both = accepted.map((item, i) => ({ ...item, theirs: theirs[i] })).filter((item) => !item.theirs.Error);
     expect(both.length).toBeGreaterThan(2000);
-    const sorted = (values: unknown) => textOf([HelmValues.fromObject(values as any)]);
     expect(both.filter((item) => sorted(item.ours) !== sorted(item.theirs)).slice(0, 8)).toEqual([]);
   });
 });

@@ -32,7 +32,8 @@ test('each real manifest imports, type-checks and means the same, or is refused 
   const folder = process.env.ARGOCD_MANIFESTS;
   if (!folder) throw new Error('Set ARGOCD_MANIFESTS to a folder of real Argo CD manifests');
   const files = (fs.readdirSync(folder, { recursive: true }) as string[]).filter((name) => name.endsWith('.yaml')).map((name) => path.join(folder, name));
-  const results = files.map((file) => ({ file, ...importFiles(file) }));
+  const results = [];
+  for (const file of files) results.push({ file, ...await importFiles(file) });
   const imported = results.filter(({ isOk }) => isOk);
   const errors = results.flatMap(({ said }) => said.split('\n')).filter((line) => line.includes(': error: '));
   expect(errors.filter((line) => !TRUE_FAULTS.some((fault) => fault.test(line)))).toEqual([]);

@@ -180,9 +180,9 @@ test('a chart is fetched once for all Applications and runs, and --out holds jus
   const pulls = () => charts.requests().filter((request) => request === '/probe-1.2.0.tgz').length;
   const before = pulls();
   await cli([dist, '--cache-dir', cache, '--out', out]);
-  expect(Object.keys(readFiles(out))).toEqual(['b.yaml', 'dev/a.yaml', 'mine.yaml', 'prod/a.yaml']);
+  expect(Object.keys(readFiles(out))).toEqual(['.cdk8s-argocd-files', 'b.yaml', 'dev/a.yaml', 'mine.yaml', 'prod/a.yaml']);
   await cli([path.join(dist, '0001-dev.k8s.yaml'), '--cache-dir', cache, '--out', out]);
-  expect([Object.keys(readFiles(out)), pulls() - before]).toEqual([['a.yaml', 'mine.yaml'], 1]);
+  expect([Object.keys(readFiles(out)), pulls() - before]).toEqual([['.cdk8s-argocd-files', 'a.yaml', 'mine.yaml'], 1]);
 });
 
 test('the docs\' jest test, pull request check and generated types work', async () => {

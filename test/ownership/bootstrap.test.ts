@@ -63,5 +63,5 @@ test('a main.tf that we did not write is left alone, and one that we wrote is re
   expect(() => bootstrap.writeTerraform(theirs)).toThrow('we did not write it');
   expect(readFiles(theirs)).toEqual({ 'main.tf': '# by hand' });
   for (const folder of [mine, mine]) bootstrap.writeTerraform(folder);
-  expect(Object.keys(readFiles(mine))).toEqual(['main.tf', 'values/prod_web.yaml']);
+  expect(Object.keys(readFiles(mine))).toEqual(['.cdk8s-argocd-files', 'main.tf', 'values/prod_web.yaml']);
 });

@@ -7,11 +7,11 @@ import { runImport } from '../../src/cli/import/command';
 import { readValues } from '../../src/helm/values-reader';
 
 /** Runs the importer in this process. */
-export function importFiles(...paths: string[]) {
+export async function importFiles(...paths: string[]) {
   const out = path.join(scratch(), 'main.ts');
   const log = jest.spyOn(console, 'error').mockImplementation(() => {});
   try {
-    const isOk = runImport(paths, { out });
+    const isOk = await runImport(paths, { out });
     return { isOk, code: readFiles(path.dirname(out))['main.ts'], said: log.mock.calls.join('\n') };
   } finally {
     log.mockRestore();

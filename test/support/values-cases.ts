@@ -8,6 +8,4 @@ export const REFUSED_CASES: Record<string, RegExp> = {
   'file-listDoc': /line 1: the document is a list, but values must be a map/,
   'file-scalarDoc': /line 1: the document is the string "a"/,
   'file-noEol': /line 1: this block string ends the text with no final newline/,
-  'file-underIndentedFlow': /line \d: not valid YAML/,
-  'file-underIndentedQuote': /line \d: not valid YAML/,
 };

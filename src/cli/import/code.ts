@@ -76,24 +76,31 @@ export class Printer {
     }
     if (value instanceof Code && !value.args) return value.text.length <= room ? value.text : undefined;
     const [open, close] = value instanceof Code ? [`${value.text}(`, ')'] : Array.isArray(value) ? ['[', ']'] : ['{ ', ' }'];
-    const entries = entriesOf(value instanceof Code ? value.args! : value);
-    if (entries.length === 0) return open.trim() + close.trim();
+    const items = (value instanceof Code ? value.args! : value) as Props;
     let text = '';
-    for (const [lead, item] of entries) {
+    // Most attempts fail after a few items, so the others are not looked at.
+    for (const key of Object.keys(items)) {
+      const item = items[key];
+      if (item === undefined && !Array.isArray(items)) continue;
+      const lead = Array.isArray(items) ? '' : leadOf(key);
       const printed = this.flat(item, room - open.length - close.length - text.length - lead.length);
       if (printed === undefined) return undefined;
       text += `${lead}${printed}, `;
     }
-    return open + text.slice(0, -2) + close;
+    return text === '' ? open.trim() + close.trim() : open + text.slice(0, -2) + close;
   }
 }
 
 /** Each item, with what stands before it. */
 function entriesOf(value: object): (readonly [string, unknown])[] {
   if (Array.isArray(value)) return value.map((item) => ['', item]);
+  return Object.entries(value).filter(([, item]) => item !== undefined).map(([key, item]) => [leadOf(key), item]);
+}
+
+function leadOf(key: string): string {
   // Written plainly, __proto__ would set the prototype and be no key.
-  const keyOf = (key: string): string => (key === '__proto__' ? '[\'__proto__\']' : /^[A-Za-z_$][\w$]*$/.test(key) ? key : oneLine(key));
-  return Object.entries(value).filter(([, item]) => item !== undefined).map(([key, item]) => [`${keyOf(key)}: `, item]);
+  if (key === '__proto__') return "['__proto__']: ";
+  return /^[A-Za-z_$][\w$]*$/.test(key) ? `${key}: ` : `${oneLine(key)}: `;
 }
 
 const INVISIBLE = /[\x00-\x09\x0b-\x1f\x7f-\xa0\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;

@@ -1,24 +1,25 @@
 import * as fs from 'fs';
 import * as path from 'path';
-import { SHAPES } from './meaning';
 import { Program } from './program';
-import { API_VERSION } from '../../core/manifest';
 import { ArgoResource } from '../../core/resource';
 import { Tree } from '../../core/tree';
 import { DataError, messageOf } from '../../util/errors';
 import { getPath, groupBy, isMap, KeyPath } from '../../util/json';
-import { nearest } from '../../util/suggest';
-import { InputObject, isArgoKind, Log, placeOf, readInputs } from '../inputs';
+import { commit } from '../../util/output/commit';
+import { ARGO_KINDS, InputObject, isArgoKind, placeOf, readInputs } from '../inputs';
+import { Log } from '../log';
+import { printResult } from '../output';
 
 export interface ImportOptions { readonly out?: string; readonly force?: boolean; readonly keepGoing?: boolean }
 
 const PLACEHOLDER = /<[A-Za-z][\w .-]*>|\$\{?[A-Z][A-Z_]+\}?/;
 
 /** Whether everything was imported. */
-export function runImport(paths: readonly string[], { out, force, keepGoing }: ImportOptions): boolean {
+export async function runImport(paths: readonly string[], { out, force, keepGoing }: ImportOptions): Promise<boolean> {
   if (out && !force && fs.existsSync(out)) throw new Error(`${out} exists; choose another file, or pass --force`);
   const log = new Log();
-  const inputs = [...readInputs(paths, log)].flatMap((objects) => choose(objects, log));
+  const inputs: InputObject[] = [];
+  for await (const objects of readInputs(paths, log)) inputs.push(...choose(objects, log));
   const program = build(inputs, log);
 
   if (program.size === 0 && log.errors === 0) throw new Error('there is no Application, AppProject or ApplicationSet in the input');
@@ -26,25 +27,25 @@ export function runImport(paths: readonly string[], { out, force, keepGoing }: I
     console.error(`Nothing was written, because of ${log.errors} error(s).${program.size > 0 ? ` With --keep-going, the other ${program.size} object(s) are.` : ''}`);
     return false;
   }
-  if (out) fs.mkdirSync(path.dirname(out), { recursive: true });
-  if (out) fs.writeFileSync(out, program.print(), { flag: force ? 'w' : 'wx' });
-  else process.stdout.write(program.print());
+  if (out) writeProgram(out, program.print());
+  else await printResult(program.print());
   return log.errors === 0;
+}
+
+function writeProgram(out: string, code: string): void {
+  // A link is written through, and a device such as /dev/stdout cannot be replaced.
+  const isReplaceable = fs.lstatSync(out, { throwIfNoEntry: false })?.isFile() ?? true;
+  if (isReplaceable) commit(path.dirname(out), { files: { [path.basename(out)]: code } });
+  else fs.writeFileSync(out, code);
 }
 
 /** The objects of one file that are ours to import. */
 function choose(objects: readonly InputObject[], log: Log): InputObject[] {
   const skipped: InputObject[] = [];
   const chosen = objects.filter((input) => {
-    const { kind, apiVersion, metadata } = input.object;
-    const owners = getPath(metadata, ['ownerReferences']);
-    if (!Object.keys(SHAPES).some((each) => isArgoKind(input, each))) {
-      const meant = apiVersion === API_VERSION && nearest(String(kind), Object.keys(SHAPES), 2);
-      if (apiVersion === undefined && Object.keys(SHAPES).includes(String(kind))) log.say('error', placeOf(input), 'it has no apiVersion; write "apiVersion: argoproj.io/v1alpha1"');
-      else if (meant) log.say('error', placeOf(input, ['kind']), `Argo CD has no such kind; did you mean ${meant}?`);
-      else skipped.push(input);
-    } else if (apiVersion !== API_VERSION) {
-      log.say('error', placeOf(input, ['apiVersion']), 'Argo CD has only the apiVersion argoproj.io/v1alpha1; correct it');
+    const owners = getPath(input.object, ['metadata', 'ownerReferences']);
+    if (!ARGO_KINDS.some((kind) => isArgoKind(input, kind))) {
+      skipped.push(input);
     } else if (Array.isArray(owners) && owners.some((owner) => isMap(owner) && owner.kind === 'ApplicationSet')) {
       log.say('note', placeOf(input), 'skipped an Application that an ApplicationSet generates');
     } else {
@@ -55,7 +56,7 @@ function choose(objects: readonly InputObject[], log: Log): InputObject[] {
   for (const [kind, same] of groupBy(skipped, ({ object }) => (typeof object.kind === 'string' ? `of the kind ${object.kind}` : 'with no kind'))) {
     log.say('note', placeOf(same[0]), `skipped ${same.length} object(s) ${kind}`);
   }
-  const comments = [...new Set(chosen.map(({ document }) => document))].reduce((sum, document) => sum + document.commentCount(), 0);
+  const comments = [...new Set(chosen.map(({ document }) => document))].reduce((sum, document) => sum + document.comments().length, 0);
   if (comments > 0) log.say('note', chosen[0].file, `${comments} comment(s) are lost`);
   return chosen;
 }

@@ -81,9 +81,10 @@ export function meaningOf(kind: string, object: JsonMap): JsonMap {
 
 /** Where `ours` differs from `wanted`. A value that is absent there is to be removed. */
 export function differences(wanted: Json | undefined, ours: Json | undefined, at: KeyPath = []): { at: KeyPath; value?: Json }[] {
+  if (wanted === ours) return [];
   if (isMap(wanted) && isMap(ours)) {
     return Object.keys({ ...wanted, ...ours }).flatMap((key) => differences(getKey(wanted, key), getKey(ours, key), [...at, key]));
   }
   if (Array.isArray(wanted) && Array.isArray(ours) && wanted.length === ours.length) return wanted.flatMap((item, i) => differences(item, ours[i], [...at, i]));
-  return wanted === ours ? [] : [{ at, value: wanted }];
+  return [{ at, value: wanted }];
 }

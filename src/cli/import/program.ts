@@ -19,6 +19,7 @@ import { valuesAt } from '../../helm/merge';
 import { DataError, formatPath, quote } from '../../util/errors';
 import { eachString, getPath, Json, JsonMap, KeyPath } from '../../util/json';
 import { readSpec } from '../../util/shape-reader';
+import { nearest } from '../../util/suggest';
 
 export type Say = (level: 'warning' | 'note', at: KeyPath, message: string) => void;
 
@@ -46,7 +47,8 @@ export class Program {
     const written = asWritten(object);
     refuseHelmTemplate(written);
     const unknown: { at: KeyPath; value: Json }[] = [];
-    const parsed = readSpec(written, SHAPES[kind], [], (at, value, resembles) => {
+    const parsed = readSpec(written, SHAPES[kind], [], (at, value, known) => {
+      const resembles = nearest(String(at.at(-1)), known);
       unknown.push({ at, value });
       say('warning', at, `Argo CD 3.5 has no field ${formatPath(at)}, so it is kept as a JSON patch${resembles ? `; did you mean ${quote(resembles)}?` : ''}`);
     });

@@ -9,10 +9,11 @@ import { HelmParameter } from '../../helm/parameter';
 import { HelmValueFile } from '../../helm/value-file';
 import { HelmValuesFormat } from '../../helm/values';
 import { readValues } from '../../helm/values-reader';
-import { readYaml } from '../../helm/yaml-reader';
 import { DataError, formatPath, messageOf } from '../../util/errors';
 import { isMap, Json, KeyPath } from '../../util/json';
 import { readSpec } from '../../util/shape-reader';
+import { readYaml } from '../../util/yaml/reader';
+import { UnsupportedYamlError, YamlError } from '../../util/yaml/source';
 
 export interface SourceContext {
   /** Whether strings are an ApplicationSet's templates. */
@@ -21,9 +22,6 @@ export interface SourceContext {
   readonly keepsValuesField: boolean;
   note(at: KeyPath, message: string): void;
 }
-
-/** Helm fails on these too. Other text that we refuse, some Helm reads. */
-const BROKEN_VALUES = /not valid YAML(?!.*(sufficiently indented|Missing closing))|unquoted \{\{|must be a map|Helm refuses/;
 
 /** `source` is tidied already. */
 export function sourceCode(source: SourceSpec, at: KeyPath, context: SourceContext): Code {
@@ -83,11 +81,11 @@ function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTempla
   if (isTemplate && values.includes('{{')) return { valuesTemplate: values };
   try {
     const data = readValues(values);
-    const comments = values.includes('#') ? readYaml(values).reduce((sum, document) => sum + document.commentCount(), 0) : 0;
+    const comments = values.includes('#') ? readYaml(values).reduce((sum, document) => sum + document.comments().length, 0) : 0;
     if (comments > 0) note([...at, 'values'], `${comments} comment(s) in the values are lost`);
     return { values: unlessEmpty(data), valuesFormat: format(HelmValuesFormat.TEXT) };
   } catch (error) {
-    if (BROKEN_VALUES.test(messageOf(error))) throw new DataError([...at, 'values'], `cannot be read by Helm, at its ${messageOf(error)}`);
+    if (error instanceof YamlError && !(error instanceof UnsupportedYamlError)) throw new DataError([...at, 'values'], `cannot be read by Helm, at its ${messageOf(error)}`);
     note([...at, 'values'], `${formatPath([...at, 'values'])} stays text, because of its ${messageOf(error)}`);
     return { valuesTemplate: values };
   }

@@ -14,6 +14,7 @@ import { Report } from '../../core/report';
 import { ArgoResource, readConstructProps, RenderContext, Rendered } from '../../core/resource';
 import { Tree } from '../../core/tree';
 import { integer, listOf, required, Shape, struct, toSpec } from '../../util/shape';
+import { checkHelmFormat } from '../helm-format-checks';
 
 /** Props for `ArgoApplicationSet`. */
 export interface ArgoApplicationSetProps extends ArgoApplicationSetOptions {
@@ -57,7 +58,7 @@ export class ArgoApplicationSet extends ArgoResource {
     super(scope, id, 'ApplicationSet', given.metadata);
     this.props = given;
     if (given.syncWave !== undefined) this.metadata.addAnnotation(SYNC_WAVE, String(this._context().resolution.one(given.syncWave, [])));
-    Tree.of(this).add(this, checkDuplicates);
+    Tree.of(this).add(this, checkDuplicates, checkHelmFormat);
   }
 
   /** @internal */

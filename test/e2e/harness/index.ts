@@ -4,6 +4,7 @@ export * from './crds';
 export * from './file-server';
 export * from './gitops';
 export * from './helm';
+export * from './no-cluster';
 export * from './processes';
 export * from './repositories';
 export * from './takeover';

@@ -17,8 +17,10 @@ const SIGNED_BINARY = /^0b([-+])([01]+)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const FRACTION = /^\.\d+(_\d+)*(e[-+]?\d+(_\d+)*)?$/i;
 
-/** Integers come back as bigint, because Go keeps them apart from floats when they are keys. */
-export function resolvePlain(source: string): string | boolean | number | bigint | null {
+/** Integers are bigint, because Go keeps them apart from floats when they are keys. */
+export type TypedScalar = string | boolean | number | bigint | null;
+
+export function resolvePlain(source: string): TypedScalar {
   const word = WORDS.get(source);
   if (word !== undefined) return word;
   if (!/^[-+.\d]/.test(source) || (source[0] === '.' && !FRACTION.test(source))) return source;

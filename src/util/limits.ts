@@ -12,8 +12,8 @@ export const TOO_DEEP = `is nested deeper than ${MAX_DEPTH} levels, which is the
 /** A file of manifests. */
 export const MAX_MANIFEST_FILE_BYTES = 32 * 1024 * 1024;
 
-/** Keys, values, marks and spaces of one YAML file. Each costs the parser about 150 bytes. */
-export const MAX_VALUES_TOKENS = 1_000_000;
-export const MAX_MANIFEST_TOKENS = 3_000_000;
+/** The keys and values of one YAML file. Each takes about 100 bytes of memory. */
+export const MAX_VALUES_NODES = 1_000_000;
+export const MAX_MANIFEST_NODES = 3_000_000;
 
 export const MAX_DOCUMENTS = 20_000;

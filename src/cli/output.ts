@@ -1,0 +1,15 @@
+import * as fs from 'fs';
+import { promisify } from 'util';
+import { messageOf } from '../util/errors';
+
+/** Writes a command's result to standard output. A reader that stops early, as `head` does, is no fault. */
+export async function printResult(text: string): Promise<void> {
+  try {
+    // On a disk that is nearly full, Node's stream writes a part and says nothing.
+    if (fs.fstatSync(process.stdout.fd).isFile()) fs.writeFileSync(process.stdout.fd, text);
+    else await promisify<string, void>(process.stdout.write).call(process.stdout, text);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EPIPE') return;
+    throw new Error(`cannot write to standard output: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,58 @@
+import { commentsOf, YamlComment } from './comments';
+import { Converter } from './converter';
+import { YamlSource } from './source';
+import { Pair, parseYaml, YamlNode } from './tree';
+import { Json, KeyPath } from '../json';
+import { MAX_OBJECT_BYTES, MAX_VALUES_NODES } from '../limits';
+
+/** One YAML document, as Helm and kubectl read it. */
+export interface YamlDocument {
+  readonly data: Json;
+  /** The line of a block string that runs into the end of the text, with no final newline. */
+  readonly unendedBlockLine?: number;
+  /** The line of a value or, where it is absent, of its nearest parent. */
+  lineOf(path: KeyPath): number;
+  /** The line on which a key of the top-level map is written for the second time, if it is. */
+  lineOfRepeat(key: string): number | undefined;
+  comments(): YamlComment[];
+}
+
+/** Reads every document. Aliases may add 1.5 MiB to one, and eight times that to them all. */
+export function readYaml(text: string, maxNodes: number = MAX_VALUES_NODES): YamlDocument[] {
+  const source = new YamlSource(text);
+  const roots = parseYaml(source, maxNodes);
+
+  let spareExpansion = 8 * MAX_OBJECT_BYTES;
+  return roots.map((root, index) => {
+    const converter = new Converter(source, Math.min(spareExpansion, MAX_OBJECT_BYTES));
+    const data = converter.convert(root, 0);
+    spareExpansion -= converter.expansion;
+    return {
+      data,
+      unendedBlockLine: converter.unendedBlockLine,
+      lineOf: (path) => source.lineAt(offsetOf(root, path)),
+      lineOfRepeat: (key) => {
+        const [, repeat] = pairsWithKey(root, key);
+        return repeat && source.lineAt(repeat.key.start);
+      },
+      comments: () => (source.text.includes('#') ? commentsOf(source, roots, index) : []),
+    };
+  });
+}
+
+function offsetOf(root: YamlNode, path: KeyPath): number {
+  let node = root;
+  let offset = root.start;
+  for (const key of path) {
+    const pair = pairsWithKey(node, String(key)).at(-1);
+    const child = node.kind === 'list' ? node.items[Number(key)] : pair?.value;
+    if (!child) break;
+    node = child;
+    offset = (pair?.key ?? child).start;
+  }
+  return offset;
+}
+
+function pairsWithKey(node: YamlNode, text: string): Pair[] {
+  return node.kind === 'map' ? node.pairs.filter(({ key }) => key.kind === 'scalar' && key.text === text) : [];
+}
