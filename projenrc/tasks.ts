@@ -38,7 +38,7 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   project.addTask('bench', { description: 'Measure CPU and memory', exec: 'tsx bench/run.ts', receiveArgs: true });
   project.addTask('add-release', { description: 'Add Argo CD releases to the table of CRD digests', exec: 'tsx scripts/add-release.ts', receiveArgs: true });
   project.removeTask('compat');
-  project.addTask('compat', { description: 'Fail if the API breaks that of a given commit', exec: 'tsx scripts/compat.ts', receiveArgs: true });
+  project.addTask('compat', { description: 'Fail if the API or the manifests of a given commit are broken', exec: 'tsx scripts/compat/main.ts', receiveArgs: true });
 
   // A Go module is published as source. test:languages compiles it.
   project.tasks.tryFind('package:go')!.reset('jsii-pacmak -v --target go --code-only');
