@@ -3,7 +3,7 @@ import { API_VERSION } from '../core/manifest';
 import { FoundObject, manifestFiles, readObjectFile, readSeparateObjects } from '../helm/manifest-reader';
 import { messageOf } from '../util/errors';
 import { readStream } from '../util/files';
-import { JsonMap, KeyPath } from '../util/json';
+import { getPath, JsonMap, KeyPath } from '../util/json';
 import { MAX_MANIFEST_FILE_BYTES } from '../util/limits';
 import { nearest } from '../util/suggest';
 import { YamlError } from '../util/yaml/source';
@@ -47,14 +47,17 @@ export async function* readInputs(paths: readonly string[], log: Log): AsyncGene
   }
 }
 
-function slipInType({ apiVersion, kind, spec }: JsonMap): { key: string; problem: string } | undefined {
+function slipInType(object: JsonMap): { key: string; problem: string } | undefined {
+  const { apiVersion, kind } = object;
+  if (kind === 'list' && Array.isArray(object.items)) {
+    return { key: 'kind', problem: 'Kubernetes has no such kind; did you mean List?' };
+  }
   if (apiVersion === API_VERSION) {
     if (kind == null) return { key: 'kind', problem: 'it has no kind; write one, such as "kind: Application"' };
-    // Argo Rollouts and Workflows have kinds of their own in this group.
-    const meant = ARGO_KINDS.includes(String(kind)) ? undefined : nearest(String(kind), ARGO_KINDS, 2);
+    const meant = ARGO_KINDS.includes(String(kind)) ? undefined : meantKind(object, 2);
     return meant ? { key: 'kind', problem: `Argo CD has no such kind; did you mean ${meant}?` } : undefined;
   }
-  const isMeant = ARGO_KINDS.includes(String(kind)) || (spec !== undefined && nearest(String(kind), ARGO_KINDS, 0));
+  const isMeant = ARGO_KINDS.includes(String(kind)) || (object.spec !== undefined && meantKind(object, 0));
   if (!isMeant) return undefined;
   if (apiVersion == null) return { key: 'apiVersion', problem: `it has no apiVersion; write "apiVersion: ${API_VERSION}"` };
 
@@ -62,4 +65,12 @@ function slipInType({ apiVersion, kind, spec }: JsonMap): { key: string; problem
   const written = String(apiVersion);
   const isOurGroup = !written.includes('/') || nearest(written.split('/')[0], ['argoproj.io'], 3) !== undefined;
   return isOurGroup ? { key: 'apiVersion', problem: `Argo CD has only the apiVersion ${API_VERSION}; correct it` } : undefined;
+}
+
+/** Argo Rollouts and Workflows have kinds of their own in the group, so only a near miss or a telling spec counts. */
+function meantKind(object: JsonMap, maxDistance: number): string | undefined {
+  const has = (...path: string[]): boolean => getPath(object, path) !== undefined;
+  const hasSource = has('spec', 'source', 'repoURL') || has('spec', 'sources');
+  if (has('metadata', 'name') && has('spec', 'destination') && hasSource) return 'Application';
+  return nearest(String(object.kind), ARGO_KINDS, maxDistance);
 }

@@ -49,7 +49,9 @@ export async function runRender(paths: readonly string[], options: RenderCommand
   });
 
   const done = jobs.filter((job) => job.text !== undefined);
-  if (options.out) {
+  // A mistyped path must not empty the folder.
+  const isInputLost = jobs.length === 0 && log.errors > 0;
+  if (options.out && !isInputLost) {
     const subfolders = new Set(jobs.flatMap(({ input, file }) => [subfolderFor(input.file), path.dirname(file)]));
     writeRenderFolder(options.out, Object.fromEntries(done.map(({ file, text }) => [file, text!])), subfolders, log);
   } else {

@@ -4,7 +4,8 @@ import { terraformModule } from './terraform';
 import { unrecordedModule, unrecordedScript } from './unrecorded';
 import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
 import { writtenBy } from '../core/output';
-import { writeOutput } from '../util/output/writer';
+import { publicAddress } from '../util/credentials';
+import { Job, writeOutput } from '../util/output/writer';
 import { listOf, required, struct, textMap } from '../util/shape';
 import { readArgument, readTexts } from '../util/shape-reader';
 
@@ -43,7 +44,7 @@ export class HelmBootstrap {
     writeOutput(dir, {
       kind: 'install script',
       ...writtenBy(this.applications),
-      resources: releases.map(nameOf),
+      ...installedBy(releases),
       files: scriptFiles(releases),
       executables: ['install.sh'],
       findUnrecorded: () => unrecordedScript(dir),
@@ -59,13 +60,16 @@ export class HelmBootstrap {
     writeOutput(dir, {
       kind: 'bootstrap module',
       ...writtenBy(this.applications),
-      resources: releases.map(nameOf),
+      ...installedBy(releases),
       files,
       findUnrecorded: () => unrecordedModule(dir, chartCopies),
     });
   }
 }
 
-function nameOf({ namespace, name }: Release): string {
-  return `${namespace}/${name}`;
+function installedBy(releases: readonly Release[]): Pick<Job, 'resources' | 'cluster'> {
+  return {
+    resources: releases.map(({ namespace, name }) => `${namespace}/${name}`),
+    cluster: publicAddress(releases[0].cluster),
+  };
 }

@@ -57,7 +57,15 @@ hide() {
   shown=$1
   for secret in #{secrets[@]+"#{secrets[@]}"}; do shown=#{shown//"$secret"/HIDDEN}; done
 }
-hide_lines() { local line; while IFS= read -r line || [ -n "$line" ]; do hide "$line"; printf '%s\n' "$shown"; done; }
+
+# Helm and git may repeat a password in another encoding, so whatever stands before an @ is hidden too.
+hide_lines() {
+  local line
+  while IFS= read -r line || [ -n "$line" ]; do
+    hide "$line"
+    printf '%s\n' "$shown"
+  done | sed -E 's|://[^[:space:]]+@|://HIDDEN@|g'
+}
 
 run() {
   local word

@@ -9,7 +9,7 @@ import { isExactVersion, isOciRepository, pullArguments } from '../helm/chart';
 import { escapeForSet } from '../helm/parameter';
 import { readValues } from '../helm/values-reader';
 import { writeValues } from '../helm/values-writer';
-import { valueWithoutCredentials } from '../util/credentials';
+import { publicAddress } from '../util/credentials';
 import { quote, within } from '../util/errors';
 import { Files, readText } from '../util/files';
 import { hclBlock, hclList, hclString, moduleHead, modulePath } from '../util/hcl';
@@ -98,7 +98,7 @@ function localCopy({ repoURL, chart, targetRevision = 'HEAD' }: SourceSpec, copi
   const findKey = (address: string): string | undefined =>
     given.find((candidate) => candidate === `${address}#${targetRevision}`) ?? given.find((candidate) => isSameRepository(candidate, address));
   // A key needs no password, so that the message can give one that works.
-  const publicKey = valueWithoutCredentials(key).replace('***@', '').replace(/\?.*/, '');
+  const publicKey = publicAddress(key);
   const found = findKey(key) ?? findKey(publicKey);
   if (found === undefined) {
     throw new Error(`a helm_release cannot fetch files from ${quote(key)}; give a copy of it at ${quote(targetRevision)} as localCopies: { ${JSON.stringify(publicKey)}: "<folder>" }, or use writeScript`);

@@ -24,13 +24,18 @@ const MAX_WORD_LENGTH = 8192;
  * @param addresses Those that another program was given, and may have repeated in pieces.
  */
 export function withoutCredentials(message: string, addresses: readonly string[] = []): string {
-  const hidden = message.replace(/\S+/g, hideInWord).replace(GO_URL_ERROR, `"${HIDDEN}"`);
-  return addresses.flatMap(secretsOf).reduce((text, secret) => text.replaceAll(secret, HIDDEN), hidden);
+  const withoutKnown = addresses.flatMap(secretsOf).reduce((text, secret) => text.replaceAll(secret, HIDDEN), message);
+  return withoutKnown.replace(/\S+/g, hideInWord).replace(GO_URL_ERROR, `"${HIDDEN}"`);
 }
 
 /** One value with its secrets hidden. Unlike in a message, a password may hold a space here. */
 export function valueWithoutCredentials(value: string): string {
   return withoutCredentials(value.replace(/^([a-z][\w+.-]*:\/\/)[^\s/:@]*:.*@(?!sha\d+:)/i, `$1${HIDDEN}@`));
+}
+
+/** The address with no login and no query, which still names the same place. */
+export function publicAddress(address: string): string {
+  return valueWithoutCredentials(address).replace(`${HIDDEN}@`, '').replace(/\?.*/, '');
 }
 
 /** The texts that must not be printed of an address, the longest first. */

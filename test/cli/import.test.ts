@@ -74,8 +74,7 @@ test('what is lost or skipped is reported', async () => {
   expect(said).toMatch(/in.yaml:\d+: note: skipped 1 object\(s\) of the kind Secret\n.*note: 1 comment\(s\) are lost\n.*note: 2 comment\(s\) in the values/);
 });
 
-test('values that Helm\'s versions read differently stay text', async () => {
-  const values = 'a: 1\n---\nb: 2\n';
+test.each(['a: 1\n---\nb: 2\n', '---\n# empty\n---\nb: 2\n'])('%j stays text, since Helm 3 and 4 read it differently', async (values) => {
   expect(runProgram((await importObjects(withHelm({ values }))).code)[0].spec.source.helm).toEqual({ values });
 });
 

@@ -16,6 +16,10 @@ describe.each(['render', 'import'])('%s', (command) => {
     [WEB.replace(/^apiVersion.*\n/, ''), /bad.yaml:1: error: it has no apiVersion/],
     [WEB.replace(/^apiVersion.*\nkind: A/, 'kind: a'), /bad.yaml:1: error: it has no apiVersion/],
     [WEB.replace(/^kind.*\n/m, ''), /bad.yaml:1: error: it has no kind/],
+    [WEB + WEB.slice(WEB.indexOf('metadata:')), /bad.yaml:21: error: a second object starts here/],
+    [WEB.replace('kind: Application', 'kind: App'), /bad.yaml:2: error: .*did you mean Application/],
+    [WEB.slice(WEB.indexOf('metadata:')), /bad.yaml:1: error: it has no apiVersion/],
+    ['apiVersion: v1\nkind: list\nitems: []\n', /bad.yaml:2: error: .*did you mean List/],
     [WEB.replace('argoproj.io', 'argoproj'), /bad.yaml:1: error: Argo CD has only the apiVersion/],
     [WEB.replace('v1alpha1', 'v1'), /bad.yaml:1: error: Argo CD has only the apiVersion/],
   ])('slip %# beside a good file is an error', async (text, message) => {

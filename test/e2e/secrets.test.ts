@@ -1,7 +1,7 @@
 import * as path from 'path';
 import { inspect } from 'util';
 import { Chart } from 'cdk8s';
-import { echoChart, freePort, GitRepository, HELMS, kubeconfigFor, toolEnv } from './harness';
+import { echoChart, freePort, GitRepository, HelmRepository, HELMS, kubeconfigFor, toolEnv } from './harness';
 import {
   ArgoApplication, ArgoApplicationSet, ArgoCrdsOnly, ArgoCrdSource, ArgoGenerator, ArgoHelmApplicationProps, ArgoProject, ArgoSource, ArgoTesting,
   HelmBootstrap, HelmChart, HelmOwned, HelmParameter, HelmValueFile, HelmValues,
@@ -11,6 +11,7 @@ import { scratch, scratchFile } from '../support/files';
 import { attempt } from '../support/programs';
 
 const git = new GitRepository();
+const charts = new HelmRepository();
 const destination = { namespace: 'default' };
 const inGit = () => HelmChart.fromGit(git.url, '.');
 
@@ -87,6 +88,18 @@ beforeAll(async () => {
 
 // Go reads the host of an address whose password holds / or # as "me", so no program may look a name up.
 const proxy = () => ({ http_proxy: `http://${host}`, https_proxy: `http://${host}`, no_proxy: '127.0.0.1' });
+
+test.each(['s3cret!', 's3cret%2fa', "s3c'ret", 's3c@ret'])('install.sh hides %s, which Helm and git encode anew', async (password) => {
+  const url = `${charts.url.replace('//', `//me:${password}@`)}/absent`;
+  for (const place of [PLACES.repository, PLACES.git]) {
+    const folder = scratch();
+    new HelmBootstrap([helmApp({ destination, ...place(url) })]).writeScript(folder);
+    const env = { ...toolEnv(), ...proxy(), KUBECONFIG: kubeconfigFor(host) };
+    const { stderr } = await attempt(path.join(folder, 'install.sh'), [], { env });
+    expect(stderr).toContain('/absent');
+    expect(stderr).not.toMatch(/s3c|ret@/);
+  }
+});
 
 test.each(ADDRESSES)('%s shows its secret in no message, log or dry run', async (address) => {
   const url = address.replace('HOST', host);

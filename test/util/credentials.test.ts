@@ -27,6 +27,11 @@ test('a password is hidden before a long text is cut, and may hold a space', () 
   expect(quote(`https://me:a b${'c'.repeat(200)}@example.com`)).toBe('"https://***@example.com"');
 });
 
+test('so is that of an address in a message', () => {
+  const address = 'https://me:one two@example.com';
+  expect(withoutCredentials(`cannot get ${address}`, [address])).toBe('cannot get https://***@example.com');
+});
+
 test('pieces that another program repeats are hidden', () => {
   expect(withoutCredentials('no host "first", no path /second', ['https://me:first/second@example.com'])).toBe(
     'no host "***", no path /***',

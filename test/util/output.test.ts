@@ -131,6 +131,14 @@ describe('two jobs in one folder', () => {
     expectRefusal(second, (dir) => crds(undefined, prod).writeTerraform(dir), 'another CRD module, for dev/crds');
   });
 
+  test('nor that of another cluster in another program', () => {
+    const folder = scratch();
+    const onCluster = (name: string) => (dir: string) =>
+      module(dir, { destination: { name, ...destination } }, ['web'], new Chart(new App(), name));
+    onCluster('dev')(folder);
+    expectRefusal(folder, onCluster('prod'), 'another bootstrap module, for dev/web');
+  });
+
   test('a job goes on when a release comes, goes or moves, or its Chart is renamed', () => {
     const folder = scratch();
     module(folder, {}, ['web', 'db']);

@@ -81,7 +81,11 @@ function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTempla
   if (isTemplate && values.includes('{{')) return { valuesTemplate: values };
   try {
     const data = readValues(values);
-    const comments = values.includes('#') ? readYaml(values).reduce((sum, document) => sum + document.comments().length, 0) : 0;
+    const documents = /#|---/.test(values) ? readYaml(values) : [];
+    if (documents[0]?.data === null && Object.keys(data).length > 0) {
+      throw new UnsupportedYamlError(1, 'the first document is empty, and Helm 3 reads no other');
+    }
+    const comments = documents.reduce((sum, document) => sum + document.comments().length, 0);
     if (comments > 0) note([...at, 'values'], `${comments} comment(s) in the values are lost`);
     return { values: unlessEmpty(data), valuesFormat: format(HelmValuesFormat.TEXT) };
   } catch (error) {

@@ -24,6 +24,8 @@ export interface JobIdentity {
   readonly constructs: readonly string[];
   /** What the files install. */
   readonly resources: readonly string[];
+  /** Where they install it, if that is known. */
+  readonly cluster?: string;
 }
 
 export interface RecordedJob extends JobIdentity {
@@ -36,6 +38,7 @@ const JOBS = listOf(
     kind: required(text),
     constructs: required(texts),
     resources: required(texts),
+    cluster: text,
     files: required(textMap),
   }),
 );
@@ -71,7 +74,7 @@ export function readRecord(folder: string): RecordedJob[] {
     }
     return jobs;
   } catch (error) {
-    throw new Error(`${file}: it is damaged (${messageOf(error)}); restore it from git, or delete it`);
+    throw new Error(`${file}: it is damaged (${messageOf(error)}); restore it from git`);
   }
 }
 

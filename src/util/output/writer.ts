@@ -41,10 +41,10 @@ export function writeOutput(folder: string, job: Job): void {
   const removed = stale.filter((name) => guard.mayRemove(name));
   const written = Object.keys(job.files).sort().filter((name) => guard.mayWrite(name));
 
-  const { kind, constructs, resources } = job;
+  const { kind, constructs, resources, cluster } = job;
   const files = Object.fromEntries(written.map((name) => [name, job.files[name]]));
   const fingerprints = Object.fromEntries(written.map((name) => [name, fingerprintOf(job.files[name])]));
-  const jobs = [{ kind, constructs, resources, files: fingerprints }, ...others.map((other) => without(other, files))];
+  const jobs = [{ kind, constructs, resources, cluster, files: fingerprints }, ...others.map((other) => without(other, files))];
   commit(folder, { files: { ...files, [RECORD_FILE]: recordText(jobs) }, removed, executables: job.executables });
 }
 
@@ -60,6 +60,7 @@ function adopt(folder: string, job: Job, others: readonly RecordedJob[]): Record
 /** Whether a job is a later run of an earlier one. Its constructs may have been renamed, or its resources. */
 function continues(job: Job, earlier: RecordedJob): boolean {
   if (overlap(job.constructs, earlier.constructs)) return true;
+  if (earlier.cluster !== undefined && earlier.cluster !== job.cluster) return false;
   const isStillThere = earlier.constructs.some((constructPath) => job.hasConstruct?.(constructPath));
   return !isStillThere && (earlier.resources.length === 0 || overlap(job.resources, earlier.resources));
 }
