@@ -30,6 +30,8 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   devDeps: ['cdk8s-newest@npm:cdk8s@2.70.106', 'cdk8s-plus-28', 'cdk8s-cli', '@types/node@^20', '@types/js-yaml@^4', '@types/semver@^7', 'tsx', 'yaml@^2.9.1'],
   bin: { 'cdk8s-argocd': 'bin/cdk8s-argocd' },
   sampleCode: false,
+  prettier: true,
+  prettierOptions: { settings: { printWidth: 120, singleQuote: true } },
 
   depsUpgrade: false,
   pullRequestTemplate: false,

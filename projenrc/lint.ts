@@ -16,8 +16,8 @@ export function addLintRules(project: cdk8s.ConstructLibraryCdk8s): void {
     '@typescript-eslint/return-await': 'off',
     '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     '@typescript-eslint/member-ordering': 'off',
-    'max-len': 'off',
-    '@stylistic/max-len': ['error', { code: 160, ignoreStrings: true, ignoreTemplateLiterals: true, ignoreRegExpLiterals: true }],
+    // Prettier is quicker by itself.
+    'prettier/prettier': 'off',
     'import/no-unresolved': ['error', { ignore: ['^cdk8s-argocd$'] }],
     'import/no-restricted-paths': ['error', {
       zones: LAYERS.slice(1).map((layer, i) => ({

@@ -19,7 +19,11 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
     exec: 'eslint --ext .ts,.js --max-warnings 0 src test examples bench scripts projenrc .projenrc.ts',
     receiveArgs: true,
   });
+  project.prettier!.addIgnorePattern('src/**/known-releases.ts');
+  const code = '"{src,test,examples,bench,scripts,projenrc}/**/*.{ts,js}" .projenrc.ts';
+  project.addTask('format', { description: 'Format all code with Prettier', exec: `prettier --write --log-level warn ${code}` });
   project.testTask.spawn(project.compileTask);
+  project.testTask.exec(`prettier --check ${code}`);
   project.testTask.spawn(lint);
   project.testTask.exec('jest --ci', { receiveArgs: true });
   // The dev dependency is the oldest cdk8s that we allow, and our classes extend cdk8s's.
