@@ -27,7 +27,16 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   constructsVersion: '10.5.0',
   // js-yaml 5 refuses the loose indentation that Helm accepts.
   bundledDeps: ['js-yaml@^4.3.3', 'commander@^14', 'pidtree@^0.6', 'semver@^7', 'undici@^6'],
-  devDeps: ['cdk8s-newest@npm:cdk8s@2.70.106', 'cdk8s-plus-28', 'cdk8s-cli', '@types/node@^20', '@types/js-yaml@^4', '@types/semver@^7', 'tsx', 'yaml@^2.9.1'],
+  devDeps: [
+    'cdk8s-newest@npm:cdk8s@2.70.106',
+    'cdk8s-plus-28',
+    'cdk8s-cli',
+    '@types/node@^20',
+    '@types/js-yaml@^4',
+    '@types/semver@^7',
+    'tsx',
+    'yaml@^2.9.1',
+  ],
   bin: { 'cdk8s-argocd': 'bin/cdk8s-argocd' },
   sampleCode: false,
   prettier: true,
@@ -71,12 +80,14 @@ project.package.addField('exports', {
 });
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
 // projen would also name a registry's host here. The publisher has its own default.
-project.github?.tryFindWorkflow('release')?.file?.patch(JsonPatch.replace('/jobs/release_npm/steps/9/env', {
-  NPM_DIST_TAG: 'latest',
-  NPM_CONFIG_PROVENANCE: 'true',
-  NPM_TOKEN: '${{ secrets.NPM_TOKEN }}',
-  PUBLIB_DRYRUN: '${{ inputs.dry_run }}',
-}));
+project.github?.tryFindWorkflow('release')?.file?.patch(
+  JsonPatch.replace('/jobs/release_npm/steps/9/env', {
+    NPM_DIST_TAG: 'latest',
+    NPM_CONFIG_PROVENANCE: 'true',
+    NPM_TOKEN: '${{ secrets.NPM_TOKEN }}',
+    PUBLIB_DRYRUN: '${{ inputs.dry_run }}',
+  }),
+);
 
 addTasks(project);
 addLintRules(project);

@@ -9,7 +9,10 @@ export function crds(): void {
   fs.writeFileSync(path.join(WORK, 'crds.yaml'), downloadCrds(release, mirror, 60).join('---\n'));
   loadRelease({ release, mirror, cacheDir: path.join(WORK, 'argocd-crds'), timeoutSeconds: 60 });
 
-  const costs = measure('The CRDs of Argo CD 3.5.1', { 'cdk8s Include': program('crds', 'include'), 'ArgoCrdsOnly': program('crds', 'ours') });
+  const costs = measure('The CRDs of Argo CD 3.5.1', {
+    'cdk8s Include': program('crds', 'include'),
+    ArgoCrdsOnly: program('crds', 'ours'),
+  });
   target('CPU from a warm cache, against Include', ratio(costs.ArgoCrdsOnly, costs['cdk8s Include']), 0.5);
   target('megabytes', typical(costs.ArgoCrdsOnly, 'memory'), 200);
 }

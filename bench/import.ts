@@ -11,7 +11,15 @@ export function importer(): void {
   const files = Array.from({ length: 1000 }, (_, i) => {
     const spec = specFor(i);
     spec.source.helm = { values: Yaml.stringify(spec.source.helm.valuesObject) };
-    return [`app-${i}.yaml`, Yaml.stringify({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: `app-${i}`, namespace: 'argocd' }, spec })];
+    return [
+      `app-${i}.yaml`,
+      Yaml.stringify({
+        apiVersion: 'argoproj.io/v1alpha1',
+        kind: 'Application',
+        metadata: { name: `app-${i}`, namespace: 'argocd' },
+        spec,
+      }),
+    ];
   });
   writeFiles(path.join(WORK, 'manifests'), Object.fromEntries(files));
   const released = [process.execPath, path.join(buildCommit(RELEASED_COMMIT), 'bin', 'cdk8s-argocd')];

@@ -12,7 +12,11 @@ const RUNS = Number(process.env.BENCH_RUNS ?? 15);
 const SECONDS_FOR_ONE_TABLE = 70;
 
 /** Seconds and megabytes of a whole process, its children included. */
-export interface Cost { readonly cpu: number; readonly wall: number; readonly memory: number }
+export interface Cost {
+  readonly cpu: number;
+  readonly wall: number;
+  readonly memory: number;
+}
 
 /** One command's runs, in the order of the rounds. */
 export type Runs = readonly Cost[];
@@ -44,12 +48,16 @@ export function measure<Name extends string>(title: string, commands: Record<Nam
   const deadline = Date.now() + SECONDS_FOR_ONE_TABLE * 1000;
   while (rounds.length < RUNS && Date.now() < deadline) rounds.push(names.map((name) => once(commands[name])));
   console.log(`\n${title} (median of ${rounds.length})`);
-  return Object.fromEntries(names.map((name, i) => {
-    const runs = rounds.map((round) => round[i]);
-    const [cpu, wall, memory] = (['cpu', 'wall', 'memory'] as const).map((figure) => typical(runs, figure));
-    console.log(`  ${name.padEnd(24)} ${cpu.toFixed(2).padStart(6)} s CPU ${wall.toFixed(2).padStart(6)} s wall ${memory.toFixed(0).padStart(5)} MB`);
-    return [name, runs];
-  })) as Record<Name, Runs>;
+  return Object.fromEntries(
+    names.map((name, i) => {
+      const runs = rounds.map((round) => round[i]);
+      const [cpu, wall, memory] = (['cpu', 'wall', 'memory'] as const).map((figure) => typical(runs, figure));
+      console.log(
+        `  ${name.padEnd(24)} ${cpu.toFixed(2).padStart(6)} s CPU ${wall.toFixed(2).padStart(6)} s wall ${memory.toFixed(0).padStart(5)} MB`,
+      );
+      return [name, runs];
+    }),
+  ) as Record<Name, Runs>;
 }
 
 export function target(what: string, value: number, limit: number): void {
@@ -61,12 +69,16 @@ function once(command: Command): Cost {
   const figures = path.join(WORK, 'time');
   const outdir = path.join(WORK, 'dist');
   fs.rmSync(outdir, { recursive: true, force: true });
-  const { status, stderr, error } = spawnSync(path.join(BIN, 'time'), ['-f', '%U %S %e %M', '-o', figures, ...command], {
-    cwd: WORK,
-    env: { ...process.env, CDK8S_OUTDIR: outdir, PATH: BIN + path.delimiter + process.env.PATH },
-    stdio: ['ignore', 'ignore', 'pipe'],
-    maxBuffer: 2 ** 28,
-  });
+  const { status, stderr, error } = spawnSync(
+    path.join(BIN, 'time'),
+    ['-f', '%U %S %e %M', '-o', figures, ...command],
+    {
+      cwd: WORK,
+      env: { ...process.env, CDK8S_OUTDIR: outdir, PATH: BIN + path.delimiter + process.env.PATH },
+      stdio: ['ignore', 'ignore', 'pipe'],
+      maxBuffer: 2 ** 28,
+    },
+  );
   if (status !== 0) throw new Error(`${command.join(' ')} failed: ${error ?? stderr}`);
   const [user, system, wall, kilobytes] = fs.readFileSync(figures, 'utf8').split(' ').map(Number);
   return { cpu: user + system, wall, memory: kilobytes / 1024 };

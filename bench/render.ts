@@ -27,7 +27,9 @@ export async function render(): Promise<void> {
   const helm = (...args: string[]) => execFileSync(path.join(BIN, 'helm'), args, { cwd: folder });
   for (let i = 0; i < 5; i++) {
     writeFiles(path.join(folder, `chart-${i}`), {
-      'Chart.yaml': `apiVersion: v2\nname: chart-${i}\nversion: 1.0.0\n`, 'values.yaml': Yaml.stringify(valuesFor(0)), 'templates/maps.yaml': TEMPLATE,
+      'Chart.yaml': `apiVersion: v2\nname: chart-${i}\nversion: 1.0.0\n`,
+      'values.yaml': Yaml.stringify(valuesFor(0)),
+      'templates/maps.yaml': TEMPLATE,
     });
     helm('package', `chart-${i}`, '--destination', 'repository');
   }
@@ -40,14 +42,32 @@ export async function render(): Promise<void> {
   });
   Yaml.save(path.join(folder, 'apps.k8s.yaml'), applications);
 
-  const server = spawn(process.execPath, [path.join(ROOT, 'test', 'fixtures', 'file-server.js'), path.join(folder, 'repository'), new URL(url).port], { stdio: 'ignore' });
+  const server = spawn(
+    process.execPath,
+    [path.join(ROOT, 'test', 'fixtures', 'file-server.js'), path.join(folder, 'repository'), new URL(url).port],
+    { stdio: 'ignore' },
+  );
   try {
     await sleep(1000);
-    const loop = (chart: string) => ['bash', '-ec', `for i in {0..99}; do helm template app-$i ${chart} -n app-$i -f render/$i.yaml --include-crds; done`];
+    const loop = (chart: string) => [
+      'bash',
+      '-ec',
+      `for i in {0..99}; do helm template app-$i ${chart} -n app-$i -f render/$i.yaml --include-crds; done`,
+    ];
     const costs = measure('100 Applications on five charts', {
       'shell loop': loop(`chart-$((i % 5)) --repo ${url} --version 1.0.0`),
       'loop on local charts': loop('render/chart-$((i % 5))'),
-      'render, cold cache': ['bash', '-ec', 'rm -rf cache; exec "$@"', 'bash', ...COMMAND, 'render', 'render/apps.k8s.yaml', '--cache-dir', 'cache'],
+      'render, cold cache': [
+        'bash',
+        '-ec',
+        'rm -rf cache; exec "$@"',
+        'bash',
+        ...COMMAND,
+        'render',
+        'render/apps.k8s.yaml',
+        '--cache-dir',
+        'cache',
+      ],
     });
     target('wall time, against the shell loop', ratio(costs['render, cold cache'], costs['shell loop'], 'wall'), 0.7);
   } finally {

@@ -8,7 +8,16 @@ import { slips } from './slips';
 import { load, marking, synth, trees } from './synth';
 import install from '../test/e2e/harness/install';
 
-const SUITES: Record<string, () => void | Promise<void>> = { synth, load, marking, crds, trees, import: importer, render, slips };
+const SUITES: Record<string, () => void | Promise<void>> = {
+  synth,
+  load,
+  marking,
+  crds,
+  trees,
+  import: importer,
+  render,
+  slips,
+};
 
 async function main(names: string[]): Promise<void> {
   if (!names.every((name) => name in SUITES)) throw new Error(`The suites are ${Object.keys(SUITES).join(', ')}`);

@@ -6,9 +6,11 @@ import { ChartKeys, readLeniently } from '../src/testing/chart-keys';
 import { isMap, JsonMap } from '../src/util/json';
 import { Random } from '../test/support/random';
 
-const keyPaths = (values: JsonMap, at: string[] = []): string[][] => (
-  Object.entries(values).flatMap(([key, value]) => [[...at, key], ...isMap(value) ? keyPaths(value, [...at, key]) : []])
-);
+const keyPaths = (values: JsonMap, at: string[] = []): string[][] =>
+  Object.entries(values).flatMap(([key, value]) => [
+    [...at, key],
+    ...(isMap(value) ? keyPaths(value, [...at, key]) : []),
+  ]);
 
 function slipOf(key: string, random: Random): string {
   const i = random.below(key.length);
@@ -25,15 +27,21 @@ export function slips(): void {
   for (const name of folder ? fs.readdirSync(folder) : []) {
     const files = readChartFiles(path.join(folder!, name));
     const keys = ChartKeys.of(files)!;
-    const examples = [...files].filter(([file]) => /^(ci\/[^/]*|values-.*)\.yaml$/.test(file)).map(([, text]) => readLeniently(text)!);
+    const examples = [...files]
+      .filter(([file]) => /^(ci\/[^/]*|values-.*)\.yaml$/.test(file))
+      .map(([, text]) => readLeniently(text)!);
     const groups = [[readLeniently(files.get('values.yaml'))!], examples];
     const found = groups.map((group) => {
       const all = group.flatMap((values) => keyPaths(values));
-      const planted = random.times(300, () => random.pick(all)).map((at) => [at, [...at.slice(0, -1), slipOf(at.at(-1)!, random)]])
+      const planted = random
+        .times(300, () => random.pick(all))
+        .map((at) => [at, [...at.slice(0, -1), slipOf(at.at(-1)!, random)]])
         .filter(([at, slip]) => slip.at(-1) && slip.at(-1) !== at.at(-1));
       return `${planted.filter(([, slip]) => keys.unknownIn(valuesAt(slip, 1)).length > 0).length}/${planted.length}`;
     });
     const alarms = groups.flat().flatMap((values) => keys.unknownIn(values)).length;
-    console.log(`  ${name.padEnd(16)} ${alarms} false alarms in ${examples.length + 1} files; slips found in defaults ${found[0]}, in examples ${found[1]}`);
+    console.log(
+      `  ${name.padEnd(16)} ${alarms} false alarms in ${examples.length + 1} files; slips found in defaults ${found[0]}, in examples ${found[1]}`,
+    );
   }
 }

@@ -1,7 +1,19 @@
 import { cdk8s } from 'projen';
 
 /** Each folder of src may import only from those after it. */
-const LAYERS = ['cli', 'settings', 'testing', 'crds', 'ownership', 'composition', 'application', 'core', 'fetch', 'helm', 'util'];
+const LAYERS = [
+  'cli',
+  'settings',
+  'testing',
+  'crds',
+  'ownership',
+  'composition',
+  'application',
+  'core',
+  'fetch',
+  'helm',
+  'util',
+];
 
 export function addLintRules(project: cdk8s.ConstructLibraryCdk8s): void {
   const eslint = project.eslint!;
@@ -19,18 +31,24 @@ export function addLintRules(project: cdk8s.ConstructLibraryCdk8s): void {
     // Prettier is quicker by itself.
     'prettier/prettier': 'off',
     'import/no-unresolved': ['error', { ignore: ['^cdk8s-argocd$'] }],
-    'import/no-restricted-paths': ['error', {
-      zones: LAYERS.slice(1).map((layer, i) => ({
-        target: `./src/${layer}`,
-        from: [...LAYERS.slice(0, i + 1).map((above) => `./src/${above}`), './src/index.ts'],
-        message: 'Imports go one way; see docs/contributing.md.',
-      })),
-    }],
+    'import/no-restricted-paths': [
+      'error',
+      {
+        zones: LAYERS.slice(1).map((layer, i) => ({
+          target: `./src/${layer}`,
+          from: [...LAYERS.slice(0, i + 1).map((above) => `./src/${above}`), './src/index.ts'],
+          message: 'Imports go one way; see docs/contributing.md.',
+        })),
+      },
+    ],
   });
   eslint.addOverride({
     files: ['src/**/*.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   });
-  eslint.addOverride({ files: ['examples/**', 'bench/**', 'scripts/**', 'test/**'], rules: { 'import/no-extraneous-dependencies': 'off' } });
+  eslint.addOverride({
+    files: ['examples/**', 'bench/**', 'scripts/**', 'test/**'],
+    rules: { 'import/no-extraneous-dependencies': 'off' },
+  });
   eslint.addOverride({ files: ['*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } });
 }

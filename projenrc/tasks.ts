@@ -21,7 +21,10 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   });
   project.prettier!.addIgnorePattern('src/**/known-releases.ts');
   const code = '"{src,test,examples,bench,scripts,projenrc}/**/*.{ts,js}" .projenrc.ts';
-  project.addTask('format', { description: 'Format all code with Prettier', exec: `prettier --write --log-level warn ${code}` });
+  project.addTask('format', {
+    description: 'Format all code with Prettier',
+    exec: `prettier --write --log-level warn ${code}`,
+  });
   project.testTask.spawn(project.compileTask);
   project.testTask.exec(`prettier --check ${code}`);
   project.testTask.spawn(lint);
@@ -40,15 +43,30 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
     receiveArgs: true,
   });
   project.addTask('bench', { description: 'Measure CPU and memory', exec: 'tsx bench/run.ts', receiveArgs: true });
-  project.addTask('add-release', { description: 'Add Argo CD releases to the table of CRD digests', exec: 'tsx scripts/add-release.ts', receiveArgs: true });
+  project.addTask('add-release', {
+    description: 'Add Argo CD releases to the table of CRD digests',
+    exec: 'tsx scripts/add-release.ts',
+    receiveArgs: true,
+  });
   project.removeTask('compat');
-  project.addTask('compat', { description: 'Fail if the API or the manifests of a given commit are broken', exec: 'tsx scripts/compat/main.ts', receiveArgs: true });
+  project.addTask('compat', {
+    description: 'Fail if the API or the manifests of a given commit are broken',
+    exec: 'tsx scripts/compat/main.ts',
+    receiveArgs: true,
+  });
 
   // A Go module is published as source. test:languages compiles it.
   project.tasks.tryFind('package:go')!.reset('jsii-pacmak -v --target go --code-only');
   const dotnet = project.tasks.tryFind('package:dotnet')!;
   dotnet.reset('jsii-pacmak -v --target dotnet', { condition: 'which dotnet' });
-  dotnet.exec('jsii-pacmak -v --target dotnet --code-only && echo "dotnet is not installed, so dist/dotnet holds sources and no package"', { condition: '! which dotnet' });
+  dotnet.exec(
+    'jsii-pacmak -v --target dotnet --code-only && echo "dotnet is not installed, so dist/dotnet holds sources and no package"',
+    { condition: '! which dotnet' },
+  );
 
-  project.addTask('example', { description: 'Synthesize an example with the cdk8s command', exec: 'tsx scripts/example.ts', receiveArgs: true });
+  project.addTask('example', {
+    description: 'Synthesize an example with the cdk8s command',
+    exec: 'tsx scripts/example.ts',
+    receiveArgs: true,
+  });
 }

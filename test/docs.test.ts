@@ -14,8 +14,18 @@ function contains(actual: any, expected: any): boolean {
 }
 
 test('the TypeScript of the docs and the examples type-checks', async () => {
-  const files = PAGES.flatMap((page) => Object.entries(filesOf(page)).map(([name, code]) => [`${path.basename(page)}/${name}`, code]));
-  const compilerOptions = { strict: true, noEmit: true, module: 'node16', target: 'es2022', skipLibCheck: true, types: ['node', 'jest'], rootDir: ROOT };
+  const files = PAGES.flatMap((page) =>
+    Object.entries(filesOf(page)).map(([name, code]) => [`${path.basename(page)}/${name}`, code]),
+  );
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    module: 'node16',
+    target: 'es2022',
+    skipLibCheck: true,
+    types: ['node', 'jest'],
+    rootDir: ROOT,
+  };
   const config = JSON.stringify({ compilerOptions, include: ['**/*.ts', '../../examples/*/*.ts'] });
   await run('tsc', ['-p', scratch({ ...Object.fromEntries(files), 'tsconfig.json': config })]);
 });
@@ -24,27 +34,42 @@ test.each(programs)('%s runs, and gives the output that it shows', async (page) 
   const cwd = scratch(filesOf(page));
   const { status, stdout, stderr } = await attempt('tsx', ['main.ts'], { cwd });
   expect(status === 0 ? '' : stderr).toBe('');
-  const objects = Object.values(readFiles(path.join(cwd, 'dist'))).flatMap((text) => parseAllDocuments(text).map((document) => document.toJS()));
+  const objects = Object.values(readFiles(path.join(cwd, 'dist'))).flatMap((text) =>
+    parseAllDocuments(text).map((document) => document.toJS()),
+  );
   for (const { language, code } of blocksOf(page).filter(({ tag }) => tag === 'output')) {
-    if (language === 'yaml') expect({ code, found: objects.some((object) => contains(object, parse(code))) }).toEqual({ code, found: true });
-    else expect(stdout + stderr).toContain(code.trim());
+    if (language === 'yaml') {
+      expect({ code, found: objects.some((object) => contains(object, parse(code))) }).toEqual({ code, found: true });
+    } else {
+      expect(stdout + stderr).toContain(code.trim());
+    }
   }
 });
 
 test('no block of the docs goes untested', () => {
   const tests = Object.values(readFiles(path.join(ROOT, 'test'))).join('\n');
   const ci = fs.readFileSync(path.join(ROOT, '.ci', 'run'), 'utf8').split('\n');
-  const untested = PAGES.flatMap((page) => blocksOf(page).filter(({ language, tag, code }) => {
-    if (tag.startsWith('test=')) return !tests.includes(`docBlock('${tag.slice('test='.length)}')`);
-    if (tag === 'ci') return !code.trim().split('\n').every((line) => ci.includes(`${line.replace(/ +#.*/, '')} || exit 1`));
-    if (tag.startsWith('file=')) return !programs.includes(page) && !tests.includes(`filesOf('${page}')`);
-    return !programs.includes(page) || !((language === 'ts' && !tag) || tag === 'output');
-  }));
+  const untested = PAGES.flatMap((page) =>
+    blocksOf(page).filter(({ language, tag, code }) => {
+      if (tag.startsWith('test=')) return !tests.includes(`docBlock('${tag.slice('test='.length)}')`);
+      if (tag === 'ci') {
+        return !code
+          .trim()
+          .split('\n')
+          .every((line) => ci.includes(`${line.replace(/ +#.*/, '')} || exit 1`));
+      }
+      if (tag.startsWith('file=')) return !programs.includes(page) && !tests.includes(`filesOf('${page}')`);
+      return !programs.includes(page) || !((language === 'ts' && !tag) || tag === 'output');
+    }),
+  );
   expect(untested).toEqual([]);
 });
 
 test('links between pages lead somewhere', () => {
-  const broken = PAGES.flatMap((page) => [...fs.readFileSync(path.join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
-    .map(([, link]) => path.join(path.dirname(page), link)).filter((file) => !fs.existsSync(path.join(ROOT, file))));
+  const broken = PAGES.flatMap((page) =>
+    [...fs.readFileSync(path.join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
+      .map(([, link]) => path.join(path.dirname(page), link))
+      .filter((file) => !fs.existsSync(path.join(ROOT, file))),
+  );
   expect(broken).toEqual([]);
 });

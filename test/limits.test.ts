@@ -26,8 +26,14 @@ test.concurrent.each([
   ['app({ values: { a: "\\u0001".repeat(1.5e6) } })', 'etcd stores'],
   ['app({ values: { a: "1".repeat(1e6) + "x", ["1".repeat(2e5)]: 1 } })', 'client-side apply'],
   ['app({ valueLayers: Array(2000).fill(HelmValues.fromYaml("a: {b: 1}")), releaseName: "A" })', 'release name'],
-  ['app({ metadata: { name: "a-".repeat(1e5) }, syncPolicy: { syncOptions: ["x".repeat(1e5)], retry: { backoff: { duration: "1".repeat(1e5) + "x" } } } })', 'Kubernetes allows 253'],
-  ['app({ project: new ArgoProject(chart, "p", { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*a".repeat(30) + "b" }] }), destination: { namespace: "a".repeat(60) } })', 'forbids'],
+  [
+    'app({ metadata: { name: "a-".repeat(1e5) }, syncPolicy: { syncOptions: ["x".repeat(1e5)], retry: { backoff: { duration: "1".repeat(1e5) + "x" } } } })',
+    'Kubernetes allows 253',
+  ],
+  [
+    'app({ project: new ArgoProject(chart, "p", { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*a".repeat(30) + "b" }] }), destination: { namespace: "a".repeat(60) } })',
+    'forbids',
+  ],
   ['layer("a: " + "[".repeat(1e6))', 'deeper than 100 levels'],
   ['layer("- ".repeat(5e5) + "a")', 'deeper than 100 levels'],
   ['layer(lines(1000, (i) => " ".repeat(i) + "a:"))', 'deeper than 100 levels'],
@@ -38,18 +44,32 @@ test.concurrent.each([
   ['layer("a: \\"" + "\\\\\\n x".repeat(4e5) + "\\"")', 'client-side apply'],
   ['layer("---\\n".repeat(4e5))', 'documents'],
   ['layer("a: [" + "1,".repeat(1e6) + "]")', 'the limit'],
-  ['new ArgoCrdsOnly(chart, "a", { source: ArgoCrdSource.fromFiles(file("#".repeat(34e6))) })', 'the limit is 33,554,432 bytes'],
+  [
+    'new ArgoCrdsOnly(chart, "a", { source: ArgoCrdSource.fromFiles(file("#".repeat(34e6))) })',
+    'the limit is 33,554,432 bytes',
+  ],
   ['command("import", "#".repeat(34e6))', 'the limit is 33,554,432 bytes'],
   ['command("import", "a: [" + "1,".repeat(1.5e7) + "]")', 'the limit'],
   ['command("import", bomb)', 'aliases expand to more than'],
-  ['command("import", lines(3000, () => "---\\n" + bomb.split("\\n").slice(0, 17).join("\\n")))', 'aliases expand to more than'],
+  [
+    'command("import", lines(3000, () => "---\\n" + bomb.split("\\n").slice(0, 17).join("\\n")))',
+    'aliases expand to more than',
+  ],
   ['command("import", "{a: ".repeat(1e5))', 'deeper than 100 levels'],
-  ['command("import", manifest("helm: {valuesObject: " + "{a: ".repeat(90) + "1" + "}".repeat(90) + "}"))', 'name no namespace'],
+  [
+    'command("import", manifest("helm: {valuesObject: " + "{a: ".repeat(90) + "1" + "}".repeat(90) + "}"))',
+    'name no namespace',
+  ],
   ['command("import", manifest("targetRevision: \'" + "{{".repeat(2e5) + "\'"))', 'name no namespace'],
   ['command("render", bomb)', 'aliases expand to more than'],
 ])('%s ends in "%s"', async (code, message) => {
-  const cwd = scratch({ 'main.js': `${PRELUDE}try { ${code}; } catch (error) { console.error(String(error).slice(0, 2000)); }` });
-  const { status, stderr } = await attempt(process.execPath, ['--max-old-space-size=512', 'main.js'], { cwd, timeout: 100_000 });
+  const cwd = scratch({
+    'main.js': `${PRELUDE}try { ${code}; } catch (error) { console.error(String(error).slice(0, 2000)); }`,
+  });
+  const { status, stderr } = await attempt(process.execPath, ['--max-old-space-size=512', 'main.js'], {
+    cwd,
+    timeout: 100_000,
+  });
   expect(stderr.slice(0, 3000)).toContain(message);
   expect(stderr).not.toMatch(/TypeError|RangeError|call stack|heap/);
   expect(status).toBeLessThanOrEqual(1);

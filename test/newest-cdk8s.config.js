@@ -1,3 +1,8 @@
 const { jest } = require('../package.json');
 
-module.exports = { ...jest, rootDir: '..', moduleNameMapper: { '^cdk8s$': 'cdk8s-newest' }, testMatch: ['<rootDir>/test/*/*.test.ts'] };
+module.exports = {
+  ...jest,
+  rootDir: '..',
+  moduleNameMapper: { '^cdk8s$': 'cdk8s-newest' },
+  testMatch: ['<rootDir>/test/*/*.test.ts'],
+};

@@ -13,21 +13,42 @@ if (argo) new argo.ArgoInstance({ version: '3.4' }).applyTo(app);
 for (let i = 0; i < count; i++) {
   const [chart, name] = [charts[i % chartCount], `app-${i}`];
   const waveStart = i - (i % waveSize);
-  made.push(argo ? new argo.ArgoHelmApplication(chart, name, {
-    chart: argo.HelmChart.fromRepository('https://charts.example.com', 'web', '1.0.0'),
-    destination: { namespace: name },
-    values: valuesFor(i),
-    valuesFormat: mode,
-    syncPolicy: { automated: { prune: true }, createNamespace: true },
-    dependsOn: waveStart > 0 ? made.slice(waveStart - waveSize, waveStart) : undefined,
-  }) : new ApiObject(chart, name, { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name, namespace: 'argocd' }, spec: specFor(i) }));
+  made.push(
+    argo
+      ? new argo.ArgoHelmApplication(chart, name, {
+          chart: argo.HelmChart.fromRepository('https://charts.example.com', 'web', '1.0.0'),
+          destination: { namespace: name },
+          values: valuesFor(i),
+          valuesFormat: mode,
+          syncPolicy: { automated: { prune: true }, createNamespace: true },
+          dependsOn: waveStart > 0 ? made.slice(waveStart - waveSize, waveStart) : undefined,
+        })
+      : new ApiObject(chart, name, {
+          apiVersion: 'argoproj.io/v1alpha1',
+          kind: 'Application',
+          metadata: { name, namespace: 'argocd' },
+          spec: specFor(i),
+        }),
+  );
 }
 
 const root = chartCount > 1 && new Chart(app, 'root');
 for (const children of root ? charts : []) {
   const [name, url] = [children.node.id, 'https://git.example.com/apps.git'];
-  const spec = { project: 'default', destination: specFor(0).destination, source: { repoURL: url, path: 'dist', directory: { include: `${name}.k8s.yaml` } } };
-  if (argo) new argo.ArgoAppOfApps(root, name, { children, repository: { url, path: 'dist' } });
-  else new ApiObject(root, name, { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name, namespace: 'argocd' }, spec });
+  const spec = {
+    project: 'default',
+    destination: specFor(0).destination,
+    source: { repoURL: url, path: 'dist', directory: { include: `${name}.k8s.yaml` } },
+  };
+  if (argo) {
+    new argo.ArgoAppOfApps(root, name, { children, repository: { url, path: 'dist' } });
+  } else {
+    new ApiObject(root, name, {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'Application',
+      metadata: { name, namespace: 'argocd' },
+      spec,
+    });
+  }
 }
 app.synth();

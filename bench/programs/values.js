@@ -9,7 +9,10 @@ exports.valuesFor = (i) => ({
     annotations: { 'cert-manager.io/cluster-issuer': 'letsencrypt' },
     hosts: [{ host: `app-${i}.example.com`, paths: [{ path: '/', pathType: 'Prefix' }] }],
   },
-  env: Array.from({ length: 20 }, (_, n) => ({ name: `SETTING_NUMBER_${n}`, value: `value-${i}-${n}-of-some-usual-length` })),
+  env: Array.from({ length: 20 }, (_, n) => ({
+    name: `SETTING_NUMBER_${n}`,
+    value: `value-${i}-${n}-of-some-usual-length`,
+  })),
   probes: { liveness: { path: '/healthz', periodSeconds: 10 }, readiness: { path: '/ready', periodSeconds: 5 } },
   nodeSelector: { 'kubernetes.io/os': 'linux' },
 });
@@ -17,6 +20,11 @@ exports.valuesFor = (i) => ({
 exports.specFor = (i) => ({
   project: 'default',
   destination: { server: 'https://kubernetes.default.svc', namespace: `app-${i}` },
-  source: { repoURL: 'https://charts.example.com', chart: 'web', targetRevision: '1.0.0', helm: { valuesObject: exports.valuesFor(i) } },
+  source: {
+    repoURL: 'https://charts.example.com',
+    chart: 'web',
+    targetRevision: '1.0.0',
+    helm: { valuesObject: exports.valuesFor(i) },
+  },
   syncPolicy: { automated: { prune: true }, syncOptions: ['CreateNamespace=true'] },
 });

@@ -7,7 +7,9 @@ const version = '2.4.1';
 const app = new App();
 
 const shop = new Chart(app, 'shop');
-new kplus.Deployment(shop, 'web', { containers: [{ image: `registry.example.com/shop:${version}`, portNumber: 8080 }] }).exposeViaService();
+new kplus.Deployment(shop, 'web', {
+  containers: [{ image: `registry.example.com/shop:${version}`, portNumber: 8080 }],
+}).exposeViaService();
 
 new ArgoCdk8sApplication(new Chart(app, 'application'), 'shop', {
   manifests: shop,

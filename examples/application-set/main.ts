@@ -5,23 +5,32 @@ import { ArgoApplicationSet, ArgoGenerator, ArgoSource, ArgoTemplate, HelmChart 
 const app = new App();
 
 new ArgoApplicationSet(new Chart(app, 'sets'), 'shops', {
-  generators: [ArgoGenerator.matrix({
-    generators: [
-      ArgoGenerator.clusters({ selector: { matchLabels: { stage: 'prod' } } }),
-      ArgoGenerator.list({ elements: [{ tenant: 'books', replicas: 2 }, { tenant: 'games', replicas: 6 }] }),
-    ],
-  })],
+  generators: [
+    ArgoGenerator.matrix({
+      generators: [
+        ArgoGenerator.clusters({ selector: { matchLabels: { stage: 'prod' } } }),
+        ArgoGenerator.list({
+          elements: [
+            { tenant: 'books', replicas: 2 },
+            { tenant: 'games', replicas: 6 },
+          ],
+        }),
+      ],
+    }),
+  ],
   template: {
     name: '{{ .tenant }}-{{ .nameNormalized }}',
     destination: { name: '{{ .name }}', namespace: '{{ .tenant }}' },
-    sources: [ArgoSource.helm({
-      chart: HelmChart.fromRepository('https://charts.example.com', 'web', '1.0.0'),
-      values: {
-        host: '{{ .tenant }}.example.com',
-        replicaCount: ArgoTemplate.typed('.replicas'),
-        banner: ArgoTemplate.literal('Served by {{ .Release.Name }}'),
-      },
-    })],
+    sources: [
+      ArgoSource.helm({
+        chart: HelmChart.fromRepository('https://charts.example.com', 'web', '1.0.0'),
+        values: {
+          host: '{{ .tenant }}.example.com',
+          replicaCount: ArgoTemplate.typed('.replicas'),
+          banner: ArgoTemplate.literal('Served by {{ .Release.Name }}'),
+        },
+      }),
+    ],
     syncPolicy: { automated: {}, createNamespace: true },
   },
   syncPolicy: { preserveResourcesOnDeletion: true },

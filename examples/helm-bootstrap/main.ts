@@ -21,7 +21,10 @@ const logging = new ArgoHelmApplication(apps, 'logging', {
 });
 
 // On Kubernetes 1.34 and later, a policy marks whatever Argo CD creates, so that any `helm upgrade` can take it back.
-HelmOwned.forApplication(new Chart(app, 'policies'), 'storage', storage, { kubernetesVersion: '1.36', crdNames: ['volumes.storage.example.com'] });
+HelmOwned.forApplication(new Chart(app, 'policies'), 'storage', storage, {
+  kubernetesVersion: '1.36',
+  crdNames: ['volumes.storage.example.com'],
+});
 
 // The same releases and values, for a cluster that has no Argo CD yet.
 const bootstrap = new HelmBootstrap([storage, logging]);

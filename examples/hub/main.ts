@@ -1,6 +1,14 @@
 // One Argo CD deploys a Helm chart, and a cdk8s Chart, to every cluster that it knows by these names.
 import { ApiObject, App, Chart } from 'cdk8s';
-import { ArgoAppOfApps, ArgoCdk8sApplication, ArgoHelmApplication, ArgoInstance, ArgoProject, HelmChart, HelmValues } from 'cdk8s-argocd';
+import {
+  ArgoAppOfApps,
+  ArgoCdk8sApplication,
+  ArgoHelmApplication,
+  ArgoInstance,
+  ArgoProject,
+  HelmChart,
+  HelmValues,
+} from 'cdk8s-argocd';
 
 const clusters = { 'eu-1': 'eu', 'eu-2': 'eu', 'us-1': 'us' };
 const repository = { url: 'https://git.example.com/fleet.git', revision: 'main', path: 'dist' };
@@ -19,8 +27,18 @@ new ApiObject(quotas, 'logging', { apiVersion: 'v1', kind: 'ResourceQuota', spec
 for (const [name, region] of Object.entries(clusters)) {
   const options = { project, destination: { name, namespace: 'logging' }, syncPolicy };
   new ArgoCdk8sApplication(fleet, `quotas-${name}`, { ...options, manifests: quotas, repository });
-  new ArgoHelmApplication(fleet, `logging-${name}`, { ...options, chart, releaseName: 'logging', valueLayers: [shared], values: { output: { region } } });
+  new ArgoHelmApplication(fleet, `logging-${name}`, {
+    ...options,
+    chart,
+    releaseName: 'logging',
+    valueLayers: [shared],
+    values: { output: { region } },
+  });
 }
 
-new ArgoAppOfApps(new Chart(app, 'root'), 'root', { children: fleet, repository, syncPolicy: { automated: { prune: true } } });
+new ArgoAppOfApps(new Chart(app, 'root'), 'root', {
+  children: fleet,
+  repository,
+  syncPolicy: { automated: { prune: true } },
+});
 app.synth();

@@ -9,7 +9,10 @@ const syncPolicy = { automated: { prune: true, selfHeal: true }, createNamespace
 
 const app = new App();
 
-for (const [name, argoVersion, shopVersion] of [['dev', '3.5', '2.5.0'], ['prod', '3.4', '2.4.1']]) {
+for (const [name, argoVersion, shopVersion] of [
+  ['dev', '3.5', '2.5.0'],
+  ['prod', '3.4', '2.4.1'],
+]) {
   const [top, platform, retail] = ['root', 'platform', 'retail'].map((part) => new Chart(app, `${name}-${part}`));
   const argo = new ArgoInstance({ version: argoVersion });
   argo.applyTo(top, platform, retail);
@@ -22,18 +25,40 @@ for (const [name, argoVersion, shopVersion] of [['dev', '3.5', '2.5.0'], ['prod'
     syncPolicy: { automated: {}, serverSideApply: true },
   });
   const ingress = new ArgoHelmApplication(platform, 'ingress', {
-    chart: chart('ingress', '4.1.0'), destination: { namespace: 'ingress' }, dependsOn: [argocd], syncPolicy,
+    chart: chart('ingress', '4.1.0'),
+    destination: { namespace: 'ingress' },
+    dependsOn: [argocd],
+    syncPolicy,
   });
 
   const project = new ArgoProject(platform, 'retail-project', { metadata: { name: 'retail' }, allowWhatIsUsed: true });
   const destination = { namespace: 'shop' };
-  const database = new ArgoHelmApplication(retail, 'database', { chart: chart('postgres', '16.0.0'), project, destination, syncPolicy });
-  new ArgoHelmApplication(retail, 'shop', {
-    chart: chart('web', '1.0.0'), project, destination, appVersion: shopVersion, dependsOn: [database], syncPolicy,
+  const database = new ArgoHelmApplication(retail, 'database', {
+    chart: chart('postgres', '16.0.0'),
+    project,
+    destination,
+    syncPolicy,
   });
-  new ArgoAppOfApps(platform, 'retail', { children: retail, repository, dependsOn: [ingress], syncPolicy: { automated: { prune: true } } });
+  new ArgoHelmApplication(retail, 'shop', {
+    chart: chart('web', '1.0.0'),
+    project,
+    destination,
+    appVersion: shopVersion,
+    dependsOn: [database],
+    syncPolicy,
+  });
+  new ArgoAppOfApps(platform, 'retail', {
+    children: retail,
+    repository,
+    dependsOn: [ingress],
+    syncPolicy: { automated: { prune: true } },
+  });
 
-  const root = new ArgoAppOfApps(top, 'root', { children: platform, repository, syncPolicy: { automated: { prune: true } } });
+  const root = new ArgoAppOfApps(top, 'root', {
+    children: platform,
+    repository,
+    syncPolicy: { automated: { prune: true } },
+  });
   fs.mkdirSync('out', { recursive: true });
   fs.writeFileSync(`out/${name}.mmd`, root.toMermaid());
 }

@@ -17,7 +17,12 @@ export const FINALIZERS: Readonly<Partial<Record<ArgoDeletionPolicy, string>>> =
 };
 
 /** The options that Argo CD reads from an Application's metadata. `appVersion` is resolved already. */
-export function metadataOf(options: ArgoApplicationSpecOptions, appVersion: string | undefined, resolution: Resolution, isTemplate: boolean): DerivedMetadata {
+export function metadataOf(
+  options: ArgoApplicationSpecOptions,
+  appVersion: string | undefined,
+  resolution: Resolution,
+  isTemplate: boolean,
+): DerivedMetadata {
   const plain = <T>(value: T): T => resolution.one(value, ['metadata', 'annotations']);
   const annotations: Record<string, string> = {};
   const labels: Record<string, string> = {};
@@ -35,10 +40,18 @@ export function metadataOf(options: ArgoApplicationSpecOptions, appVersion: stri
   return { annotations, labels, finalizers: finalizer ? [finalizer] : [] };
 }
 
-function subscribe(subscriptions: readonly ArgoSubscription[], plain: <T>(value: T) => T, annotations: Record<string, string>): void {
+function subscribe(
+  subscriptions: readonly ArgoSubscription[],
+  plain: <T>(value: T) => T,
+  annotations: Record<string, string>,
+): void {
   const recipients = new Map<string, string[][]>();
   for (const { trigger, service, recipients: names = [] } of subscriptions) {
-    if (!/^[^.\s]+$/.test(plain(service))) throw new Error(`subscriptions has the service ${quote(plain(service))}; give its short name, such as "slack" or a webhook's NAME`);
+    if (!/^[^.\s]+$/.test(plain(service))) {
+      throw new Error(
+        `subscriptions has the service ${quote(plain(service))}; give its short name, such as "slack" or a webhook's NAME`,
+      );
+    }
     append(recipients, SUBSCRIBE_PREFIX + (trigger ? `${plain(trigger)}.` : '') + plain(service), names.map(plain));
   }
   for (const [key, names] of recipients) annotations[key] = [...new Set(names.flat())].join(';');

@@ -72,7 +72,12 @@ export interface ArgoApplicationProps extends ArgoApplicationOptions {
 export const APPLICATION = opaque('an Application construct', (value) => value instanceof ArgoApplication);
 const APPLICATIONS = listOf(APPLICATION);
 
-export const APPLICATION_OPTIONS: Fields<ArgoApplicationOptions> = { ...SPEC_OPTIONS, metadata: METADATA, syncWave: integer, dependsOn: APPLICATIONS };
+export const APPLICATION_OPTIONS: Fields<ArgoApplicationOptions> = {
+  ...SPEC_OPTIONS,
+  metadata: METADATA,
+  syncWave: integer,
+  dependsOn: APPLICATIONS,
+};
 export const APPLICATION_ELSEWHERE = {
   name: 'metadata.name',
   namespace: 'destination.namespace for the workload, or metadata.namespace for the Application',
@@ -80,7 +85,10 @@ export const APPLICATION_ELSEWHERE = {
   annotations: 'metadata.annotations',
   finalizers: 'deletionPolicy',
 };
-const PROPS = struct<ArgoApplicationProps>({ ...APPLICATION_OPTIONS, sources: SOURCES, sourceHydrator: HYDRATOR }, APPLICATION_ELSEWHERE);
+const PROPS = struct<ArgoApplicationProps>(
+  { ...APPLICATION_OPTIONS, sources: SOURCES, sourceHydrator: HYDRATOR },
+  APPLICATION_ELSEWHERE,
+);
 
 /** An Argo CD Application with any sources. */
 export class ArgoApplication extends ArgoResource implements IArgoApplication {
@@ -92,7 +100,9 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
 
   constructor(scope: Construct, id: string, props: ArgoApplicationProps) {
     const given = readConstructProps(scope, id, props, PROPS);
-    if (Boolean(given.sources?.length) === Boolean(given.sourceHydrator)) throw new Error(`${pathOf(scope, id)}: give either sources or sourceHydrator`);
+    if (Boolean(given.sources?.length) === Boolean(given.sourceHydrator)) {
+      throw new Error(`${pathOf(scope, id)}: give either sources or sourceHydrator`);
+    }
     super(scope, id, 'Application', given.metadata);
     this._props = given;
     Tree.of(this).add(this, checkDuplicates, checkCascades);
@@ -129,7 +139,8 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
    * @internal
    */
   public _givenWave(): number | undefined {
-    const wave = this._context().resolution.one(this._props.syncWave, []) ?? this.metadata.toJson().annotations?.[SYNC_WAVE];
+    const wave =
+      this._context().resolution.one(this._props.syncWave, []) ?? this.metadata.toJson().annotations?.[SYNC_WAVE];
     return wave === undefined ? undefined : Number(wave) || 0;
   }
 
@@ -153,7 +164,11 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
 
   /** @internal */
   protected _render(context: RenderContext): Rendered {
-    const rendered = renderSpec(this._input(), { instance: context.instance, resolution: context.resolution, at: ['spec'] });
+    const rendered = renderSpec(this._input(), {
+      instance: context.instance,
+      resolution: context.resolution,
+      at: ['spec'],
+    });
     const wave = context.resolution.one(this._props.syncWave, []) ?? this._defaultWave();
     if (wave !== undefined) rendered.annotations![SYNC_WAVE] = String(wave);
     return rendered;
@@ -161,7 +176,13 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
 
   /** @internal */
   protected _check({ metadata, spec }: Manifest, instance: ArgoInstance, report: Report): void {
-    checkSpec(spec as ApplicationSpec, metadata, { name: metadata.name, at: ['spec'], instance, isKnown: ALL_KNOWN, report });
+    checkSpec(spec as ApplicationSpec, metadata, {
+      name: metadata.name,
+      at: ['spec'],
+      instance,
+      isKnown: ALL_KNOWN,
+      report,
+    });
     checkTrackedName(metadata, instance, report);
   }
 }

@@ -12,7 +12,7 @@ import { append, groupBy } from '../util/json';
 const claims = new WeakMap<Chart, ArgoApplication[]>();
 
 export function claim(chart: Chart, application: ArgoApplication): void {
-  claims.set(chart, [...claims.get(chart) ?? [], application]);
+  claims.set(chart, [...(claims.get(chart) ?? []), application]);
 }
 
 export function claimantsOf(chart: Chart): ArgoApplication[] {
@@ -41,7 +41,9 @@ export function parentOf(construct: IConstruct): ArgoApplication | undefined {
 /** The construct's parent, that one's parent, and so on. A root that manages itself is listed once. */
 export function ancestorsOf(construct: IConstruct): ArgoApplication[] {
   const ancestors = new Set<ArgoApplication>();
-  for (let parent = parentOf(construct); parent && !ancestors.has(parent); parent = parentOf(parent)) ancestors.add(parent);
+  for (let parent = parentOf(construct); parent && !ancestors.has(parent); parent = parentOf(parent)) {
+    ancestors.add(parent);
+  }
   return [...ancestors];
 }
 
@@ -79,7 +81,11 @@ export function realmsOf(resource: ArgoResource): object[] {
 }
 
 /** The groups of two or more items that have one key and meet in one Argo CD. */
-export function clashes<T>(items: readonly T[], keyOf: (item: T) => string, resourceOf: (item: T) => ArgoResource): T[][] {
+export function clashes<T>(
+  items: readonly T[],
+  keyOf: (item: T) => string,
+  resourceOf: (item: T) => ArgoResource,
+): T[][] {
   const found: T[][] = [];
   for (const same of groupBy(items, keyOf).values()) {
     if (same.length < 2) continue;

@@ -23,11 +23,14 @@ export interface ArgoHelmApplicationProps extends ArgoApplicationOptions, ArgoHe
   readonly additionalSources?: ArgoSource[];
 }
 
-const PROPS = struct<ArgoHelmApplicationProps>({ ...APPLICATION_OPTIONS, ...HELM_OPTIONS, additionalSources: SOURCES }, {
-  ...APPLICATION_ELSEWHERE,
-  version: 'the version argument of HelmChart for the chart, or appVersion for the app',
-  valuesObject: 'values',
-});
+const PROPS = struct<ArgoHelmApplicationProps>(
+  { ...APPLICATION_OPTIONS, ...HELM_OPTIONS, additionalSources: SOURCES },
+  {
+    ...APPLICATION_ELSEWHERE,
+    version: 'the version argument of HelmChart for the chart, or appVersion for the app',
+    valuesObject: 'values',
+  },
+);
 
 /** An Application that deploys a Helm chart with layered values. */
 export class ArgoHelmApplication extends ArgoApplication {
@@ -36,7 +39,11 @@ export class ArgoHelmApplication extends ArgoApplication {
   constructor(scope: Construct, id: string, props: ArgoHelmApplicationProps) {
     const where = pathOf(scope, id);
     const given = readProps(where, props, PROPS);
-    super(scope, id, checked(Object.assign(given, { sources: [ArgoSource._helm(where, given), ...given.additionalSources ?? []] })));
+    super(
+      scope,
+      id,
+      checked(Object.assign(given, { sources: [ArgoSource._helm(where, given), ...(given.additionalSources ?? [])] })),
+    );
   }
 
   /** Adds a layer with a copy of these values, above all others. `HelmValues.NULL` stands for null. */
@@ -81,9 +88,12 @@ export class ArgoHelmApplication extends ArgoApplication {
 
   private resolvedLayers(): { name: string; data: JsonMap }[] {
     const { resolution } = this._context();
-    return within(this.node.path, () => layersWithVersion(this._props.sources![0]._inputs!, this._props.appVersion).map((layer) => (
-      { name: layer.name, data: resolveLayer(layer, resolution, ['spec', 'source', 'helm', 'valuesObject']) }
-    )));
+    return within(this.node.path, () =>
+      layersWithVersion(this._props.sources![0]._inputs!, this._props.appVersion).map((layer) => ({
+        name: layer.name,
+        data: resolveLayer(layer, resolution, ['spec', 'source', 'helm', 'valuesObject']),
+      })),
+    );
   }
 
   private add(layer: Layer): void {

@@ -17,7 +17,11 @@ export interface BuildContext {
 /** A file that Helm is given: a download, or a path from the root of a source's repository or unpacked chart. */
 export type FileReference = { readonly url: string } | { readonly source: SourceSpec; readonly path: string };
 
-export interface SetArgument { readonly flag: '--set' | '--set-string'; readonly name: string; readonly value: string }
+export interface SetArgument {
+  readonly flag: '--set' | '--set-string';
+  readonly name: string;
+  readonly value: string;
+}
 
 /** Replaces build variables, as Go's `os.Expand` does. */
 function substitute(text: string, { trackedName, spec, source, revision }: BuildContext): string {
@@ -35,7 +39,9 @@ function substitute(text: string, { trackedName, spec, source, revision }: Build
   };
   return text.replace(/\$(?:\{([^}]*)\}|\{|([*#$@!?\d-]|\w+))/g, (_, braced?: string, bare?: string) => {
     const name = braced ?? bare ?? '';
-    if (revision === undefined && name.startsWith('ARGOCD_APP_REVISION')) throw new Error(`$${name} is known only once Argo CD has fetched the source; write the value out`);
+    if (revision === undefined && name.startsWith('ARGOCD_APP_REVISION')) {
+      throw new Error(`$${name} is known only once Argo CD has fetched the source; write the value out`);
+    }
     return getKey(variables, name) ?? '';
   });
 }
@@ -43,25 +49,38 @@ function substitute(text: string, { trackedName, spec, source, revision }: Build
 /** In the order in which Helm applies them. Of two with one name and flag, the last counts. */
 export function setArguments(context: BuildContext): SetArgument[] {
   return (['--set', '--set-string'] as const).flatMap((flag) => {
-    const parameters = (context.source.helm?.parameters ?? []).filter(({ forceString }) => Boolean(forceString) === (flag === '--set-string'));
+    const parameters = (context.source.helm?.parameters ?? []).filter(
+      ({ forceString }) => Boolean(forceString) === (flag === '--set-string'),
+    );
     return [...new Map(parameters.map(({ name, value = '' }) => [name, value]))].map(([name, given]) => {
       const value = substitute(given, context);
-      return { flag, name, value: value.startsWith('{') && value.endsWith('}') ? value : value.replace(/(?<!\\),/g, '\\,') };
+      return {
+        flag,
+        name,
+        value: value.startsWith('{') && value.endsWith('}') ? value : value.replace(/(?<!\\),/g, '\\,'),
+      };
     });
   });
 }
 
 export function fileReference(given: string, context: BuildContext): FileReference {
   const ref = refOf(given);
-  const lender = ref === undefined ? undefined : sourcesOf(context.spec).find(({ source }) => source.ref === ref)?.source;
-  if (ref !== undefined && !lender) throw new Error(`the file ${quote(given)} needs a source with the ref ${quote(ref)}, and there is none`);
+  const lender =
+    ref === undefined ? undefined : sourcesOf(context.spec).find(({ source }) => source.ref === ref)?.source;
+  if (ref !== undefined && !lender) {
+    throw new Error(`the file ${quote(given)} needs a source with the ref ${quote(ref)}, and there is none`);
+  }
   const file = substitute(lender ? given.slice(ref!.length + 1) : given, context);
   if (/^https?:\/\//.test(file)) return { url: file };
-  if (/^[a-z][\w+.-]*:/i.test(file)) throw new Error(`the file ${quote(given)} has a scheme that only a Helm plugin can read`);
+  if (/^[a-z][\w+.-]*:/i.test(file)) {
+    throw new Error(`the file ${quote(given)} has a scheme that only a Helm plugin can read`);
+  }
 
   const source = lender ?? context.source;
-  const joined = path.posix.join(file.startsWith('/') || source.chart ? '.' : source.path ?? '.', file);
-  if (/^\.\.(\/|$)/.test(joined)) throw new Error(`the file ${quote(given)} is outside its repository, which Argo CD refuses`);
+  const joined = path.posix.join(file.startsWith('/') || source.chart ? '.' : (source.path ?? '.'), file);
+  if (/^\.\.(\/|$)/.test(joined)) {
+    throw new Error(`the file ${quote(given)} is outside its repository, which Argo CD refuses`);
+  }
   return { source, path: joined };
 }
 

@@ -153,7 +153,15 @@ export interface ArgoHelmSourceProps extends ArgoHelmOptions, ArgoSourceOptions 
   readonly valuesTemplate?: string;
 }
 
-type ValueProp = 'chart' | 'valueLayers' | 'values' | 'appVersionPaths' | 'valueFiles' | 'parameters' | 'fileParameters' | 'valuesFormat';
+type ValueProp =
+  | 'chart'
+  | 'valueLayers'
+  | 'values'
+  | 'appVersionPaths'
+  | 'valueFiles'
+  | 'parameters'
+  | 'fileParameters'
+  | 'valuesFormat';
 
 const SETTINGS: Fields<Omit<ArgoHelmOptions, ValueProp>> = {
   releaseName: text,
@@ -171,18 +179,31 @@ const SETTINGS: Fields<Omit<ArgoHelmOptions, ValueProp>> = {
 /** The options that go into `helm` one for one. */
 export const HELM_SETTINGS = struct(SETTINGS);
 
-export const HELM_CHART = required(opaque('a HelmChart, such as HelmChart.fromRepository(...)', (value) => value instanceof HelmChart));
-export const VALUE_LAYER = opaque('a HelmValues, such as HelmValues.fromFile(...)', (value) => value instanceof HelmValues);
-const VALUE_FILE = opaque('a HelmValueFile, such as HelmValueFile.inChart(...)', (value) => value instanceof HelmValueFile);
+export const HELM_CHART = required(
+  opaque('a HelmChart, such as HelmChart.fromRepository(...)', (value) => value instanceof HelmChart),
+);
+export const VALUE_LAYER = opaque(
+  'a HelmValues, such as HelmValues.fromFile(...)',
+  (value) => value instanceof HelmValues,
+);
+const VALUE_FILE = opaque(
+  'a HelmValueFile, such as HelmValueFile.inChart(...)',
+  (value) => value instanceof HelmValueFile,
+);
 
 export const HELM_OPTIONS: Fields<ArgoHelmOptions> = {
   ...SETTINGS,
   chart: HELM_CHART,
   valueLayers: listOf(VALUE_LAYER),
-  values: opaque('a map (for YAML text, put HelmValues.fromYaml(...) in valueLayers)', (value) => typeof value === 'object'),
+  values: opaque(
+    'a map (for YAML text, put HelmValues.fromYaml(...) in valueLayers)',
+    (value) => typeof value === 'object',
+  ),
   appVersionPaths: listOf(expecting('a list of keys, as in [["image", "tag"]]', texts)),
   valueFiles: listOf(VALUE_FILE),
-  parameters: listOf(opaque('a HelmParameter, such as HelmParameter.literal(...)', (value) => value instanceof HelmParameter)),
+  parameters: listOf(
+    opaque('a HelmParameter, such as HelmParameter.literal(...)', (value) => value instanceof HelmParameter),
+  ),
   fileParameters: listOf(struct<HelmFileParameter>({ name: required(text), file: required(VALUE_FILE) })),
   valuesFormat: oneOf('HelmValuesFormat', HelmValuesFormat),
 };

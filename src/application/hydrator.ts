@@ -41,6 +41,8 @@ export interface ArgoSourceHydrator {
 
 export const HYDRATOR = struct<ArgoSourceHydrator>({
   drySource: required(SOURCE),
-  syncSource: required(struct<ArgoSyncSource>({ targetBranch: required(text), path: required(text), url: named('repoURL', text) })),
+  syncSource: required(
+    struct<ArgoSyncSource>({ targetBranch: required(text), path: required(text), url: named('repoURL', text) }),
+  ),
   hydrateTo: struct<ArgoHydrateTo>({ targetBranch: required(text) }),
 });

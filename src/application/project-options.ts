@@ -1,6 +1,19 @@
 import { ApiObjectMetadata } from 'cdk8s';
 import { ArgoDestination, DESTINATION } from './spec-options';
-import { Fields, flag, integer, keepZero, listOf, named, oneOf, orElse, required, struct, text, texts } from '../util/shape';
+import {
+  Fields,
+  flag,
+  integer,
+  keepZero,
+  listOf,
+  named,
+  oneOf,
+  orElse,
+  required,
+  struct,
+  text,
+  texts,
+} from '../util/shape';
 
 /** Kinds of object. Each field may be a glob. */
 export interface ArgoGroupKind {
@@ -391,7 +404,9 @@ export const ROLE = struct<ArgoProjectRole>({
   description: text,
   policies: texts,
   groups: texts,
-  jwtTokens: listOf(struct<ArgoRoleToken>({ issuedAt: named('iat', required(integer)), expiresAt: named('exp', integer), id: text })),
+  jwtTokens: listOf(
+    struct<ArgoRoleToken>({ issuedAt: named('iat', required(integer)), expiresAt: named('exp', integer), id: text }),
+  ),
 });
 
 export const SYNC_WINDOW = struct<ArgoSyncWindow>({
@@ -424,15 +439,25 @@ export const PROJECT_FIELDS: Fields<ProjectSpec> = {
   namespaceResourceWhitelist: keepZero(listOf(struct(GROUP_KIND))),
   namespaceResourceBlacklist: listOf(struct(GROUP_KIND)),
   permitOnlyProjectScopedClusters: flag,
-  destinationServiceAccounts: listOf(struct<ArgoDestinationServiceAccount>({ server: required(text), namespace: text, defaultServiceAccount: required(text) })),
+  destinationServiceAccounts: listOf(
+    struct<ArgoDestinationServiceAccount>({
+      server: required(text),
+      namespace: text,
+      defaultServiceAccount: required(text),
+    }),
+  ),
   roles: listOf(ROLE),
   syncWindows: listOf(SYNC_WINDOW),
-  orphanedResources: keepZero(struct<ArgoOrphanedResources>({
-    warn: keepZero(flag),
-    ignore: listOf(struct<ArgoIgnoredOrphan>({ group: text, kind: text, name: text })),
-  })),
+  orphanedResources: keepZero(
+    struct<ArgoOrphanedResources>({
+      warn: keepZero(flag),
+      ignore: listOf(struct<ArgoIgnoredOrphan>({ group: text, kind: text, name: text })),
+    }),
+  ),
   signatureKeys: listOf(struct<ArgoSignatureKey>({ keyId: named('keyID', required(text)) })),
-  sourceIntegrity: struct<ArgoSourceIntegrity>({ git: required(struct<ArgoGitIntegrity>({ policies: required(listOf(INTEGRITY_POLICY)) })) }),
+  sourceIntegrity: struct<ArgoSourceIntegrity>({
+    git: required(struct<ArgoGitIntegrity>({ policies: required(listOf(INTEGRITY_POLICY)) })),
+  }),
 };
 
 export const PROJECT_SPEC = struct(PROJECT_FIELDS);

@@ -6,7 +6,9 @@ import { normalizeRepository } from '../core/repository-url';
 const isDenial = (pattern: string): boolean => pattern.startsWith('!');
 
 function matches(pattern: string, text: string, separator: '' | '/' = ''): boolean {
-  return isDenial(pattern) ? !matchesGlob(pattern.slice(1), text, separator) : pattern === '*' || matchesGlob(pattern, text, separator);
+  return isDenial(pattern)
+    ? !matchesGlob(pattern.slice(1), text, separator)
+    : pattern === '*' || matchesGlob(pattern, text, separator);
 }
 
 /** A denial that does not apply is a permission too. */
@@ -20,14 +22,26 @@ export function permitsRepository({ sourceRepos = [] }: ProjectSpec, url: string
 }
 
 /** Argo CD knows both a cluster's name and its address. One that we do not know is taken to suit every pattern. */
-export function permitsDestination({ destinations = [] }: ProjectSpec, cluster: { name?: string; server?: string }, namespace: string | undefined): boolean {
-  const suits = (pattern: string, text: string | undefined): boolean => (text === undefined ? pattern !== '' : matches(pattern, text));
+export function permitsDestination(
+  { destinations = [] }: ProjectSpec,
+  cluster: { name?: string; server?: string },
+  namespace: string | undefined,
+): boolean {
+  const suits = (pattern: string, text: string | undefined): boolean =>
+    text === undefined ? pattern !== '' : matches(pattern, text);
   let isPermitted = false;
   for (const { name = '', server = '', namespace: where = '' } of destinations) {
-    const [byName, byServer, byNamespace] = [suits(name, cluster.name), suits(server, cluster.server), suits(where, namespace)];
+    const [byName, byServer, byNamespace] = [
+      suits(name, cluster.name),
+      suits(server, cluster.server),
+      suits(where, namespace),
+    ];
     if ((byName || byServer) && byNamespace) {
       isPermitted = true;
-    } else if ((!byName && isDenial(name)) || (!byServer && isDenial(server) && byNamespace && namespace !== undefined)) {
+    } else if (
+      (!byName && isDenial(name)) ||
+      (!byServer && isDenial(server) && byNamespace && namespace !== undefined)
+    ) {
       return false;
     } else if (!byNamespace && isDenial(where) && byServer && (cluster.server !== undefined || server === '*')) {
       return false;
@@ -39,7 +53,10 @@ export function permitsDestination({ destinations = [] }: ProjectSpec, cluster: 
 export function permitsNamespace({ sourceNamespaces = [] }: ProjectSpec, namespace: string): boolean {
   return sourceNamespaces.some((pattern) => {
     try {
-      return matchesGlob(pattern, namespace) || (/^\/.*\/$/.test(pattern) && new RegExp(pattern.slice(1, -1)).test(namespace));
+      return (
+        matchesGlob(pattern, namespace) ||
+        (/^\/.*\/$/.test(pattern) && new RegExp(pattern.slice(1, -1)).test(namespace))
+      );
     } catch {
       // Argo CD's dialect has more than JavaScript's, so this one cannot be judged.
       return true;

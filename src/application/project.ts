@@ -2,7 +2,16 @@ import { Construct } from 'constructs';
 import { SYNC_WAVE } from './annotations';
 import { checkDuplicates } from './duplicate-checks';
 import { checkProject, checkProjectUsers } from './project-checks';
-import { ArgoProjectProps, ArgoProjectRole, ArgoSyncWindow, PROJECT_FIELDS, PROJECT_SPEC, ProjectSpec, ROLE, SYNC_WINDOW } from './project-options';
+import {
+  ArgoProjectProps,
+  ArgoProjectRole,
+  ArgoSyncWindow,
+  PROJECT_FIELDS,
+  PROJECT_SPEC,
+  ProjectSpec,
+  ROLE,
+  SYNC_WINDOW,
+} from './project-options';
 import { allowing, usersOf } from './project-users';
 import { IArgoProject } from './spec-options';
 import { waveBefore } from './waves';
@@ -14,7 +23,10 @@ import { Tree } from '../core/tree';
 import { flag, required, Shape, struct, toSpec } from '../util/shape';
 import { readArgument, readTexts } from '../util/shape-reader';
 
-const PROPS = struct<ArgoProjectProps>({ ...PROJECT_FIELDS, metadata: METADATA, allowWhatIsUsed: flag }, { name: 'metadata.name' });
+const PROPS = struct<ArgoProjectProps>(
+  { ...PROJECT_FIELDS, metadata: METADATA, allowWhatIsUsed: flag },
+  { name: 'metadata.name' },
+);
 
 /** An Argo CD AppProject: what its Applications may deploy, from where, to where and when. */
 export class ArgoProject extends ArgoResource implements IArgoProject {
@@ -35,12 +47,17 @@ export class ArgoProject extends ArgoResource implements IArgoProject {
 
   /** Adds a role. */
   public addRole(role: ArgoProjectRole): void {
-    this.change({ roles: [...this.props.roles ?? [], readArgument(this.node.path, 'role', role, required(ROLE))] });
+    this.change({ roles: [...(this.props.roles ?? []), readArgument(this.node.path, 'role', role, required(ROLE))] });
   }
 
   /** Adds a sync window. */
   public addSyncWindow(window: ArgoSyncWindow): void {
-    this.change({ syncWindows: [...this.props.syncWindows ?? [], readArgument(this.node.path, 'window', window, required(SYNC_WINDOW))] });
+    this.change({
+      syncWindows: [
+        ...(this.props.syncWindows ?? []),
+        readArgument(this.node.path, 'window', window, required(SYNC_WINDOW)),
+      ],
+    });
   }
 
   /** @internal */
@@ -51,8 +68,16 @@ export class ArgoProject extends ArgoResource implements IArgoProject {
   /** @internal */
   protected _render({ instance }: RenderContext): Rendered {
     const users = usersOf(this);
-    const spec = toSpec<ProjectSpec>(this.props.allowWhatIsUsed ? allowing(this.props, users, instance) : this.props, PROJECT_SPEC);
-    const wave = this.metadata.toJson().annotations?.[SYNC_WAVE] ?? waveBefore(this, users.map(({ resource }) => resource));
+    const spec = toSpec<ProjectSpec>(
+      this.props.allowWhatIsUsed ? allowing(this.props, users, instance) : this.props,
+      PROJECT_SPEC,
+    );
+    const wave =
+      this.metadata.toJson().annotations?.[SYNC_WAVE] ??
+      waveBefore(
+        this,
+        users.map(({ resource }) => resource),
+      );
     return { spec, annotations: wave === undefined ? undefined : { [SYNC_WAVE]: String(wave) } };
   }
 

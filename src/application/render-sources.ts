@@ -15,7 +15,12 @@ export interface SourcesContext extends RenderContext {
 type PlaceOf = (index: number, count: number) => KeyPath;
 
 /** The sources as Argo CD reads them, followed by the `ref` sources that their value files need. */
-export function renderSources(sources: readonly ArgoSource[], appVersion: string | undefined, context: SourcesContext, placeOf: PlaceOf): SourceSpec[] {
+export function renderSources(
+  sources: readonly ArgoSource[],
+  appVersion: string | undefined,
+  context: SourcesContext,
+  placeOf: PlaceOf,
+): SourceSpec[] {
   const specs = sources.map((source) => Object.assign({}, source._spec));
   const plain = (value: string | undefined): string => context.resolution.one(value, []) ?? 'HEAD';
 
@@ -24,25 +29,31 @@ export function renderSources(sources: readonly ArgoSource[], appVersion: string
     const path = plain(file._path).replace(/^\.?\/+/, '');
     if (file._ref) return `$${plain(file._ref)}/${path}`;
     const { repoURL, targetRevision } = file._repository!;
-    const holdsFile = (source: SourceSpec): boolean => !source.chart
-      && isSameRepository(plain(source.repoURL), plain(repoURL)) && plain(source.targetRevision) === plain(targetRevision);
+    const holdsFile = (source: SourceSpec): boolean =>
+      !source.chart &&
+      isSameRepository(plain(source.repoURL), plain(repoURL)) &&
+      plain(source.targetRevision) === plain(targetRevision);
     if (holdsFile(chart)) return `/${path}`;
 
     let lender = specs.find((source) => source.ref && holdsFile(source));
-    if (!lender) specs.push(lender = { repoURL, targetRevision, ref: unusedRef(specs) });
+    if (!lender) specs.push((lender = { repoURL, targetRevision, ref: unusedRef(specs) }));
     return `$${plain(lender.ref)}/${path}`;
   };
 
   sources.forEach(({ _inputs: inputs }, i) => {
     if (!inputs) return;
-    const helm: HelmSpec = specs[i].helm = Object.assign({}, specs[i].helm);
+    const helm: HelmSpec = (specs[i].helm = Object.assign({}, specs[i].helm));
     if (inputs.valueFiles.length > 0) helm.valueFiles = inputs.valueFiles.map((file) => pathOf(file, specs[i]));
-    if (inputs.fileParameters.length > 0) helm.fileParameters = inputs.fileParameters.map(({ name, file }) => ({ name, path: pathOf(file, specs[i]) }));
+    if (inputs.fileParameters.length > 0) {
+      helm.fileParameters = inputs.fileParameters.map(({ name, file }) => ({ name, path: pathOf(file, specs[i]) }));
+    }
   });
   sources.forEach(({ _inputs: inputs }, i) => {
     if (!inputs) return;
     const at = [...placeOf(i, specs.length), 'helm', 'valuesObject'];
-    const values = mergeValues(layersWithVersion(inputs, appVersion).map((layer) => resolveLayer(layer, context.resolution, at)));
+    const values = mergeValues(
+      layersWithVersion(inputs, appVersion).map((layer) => resolveLayer(layer, context.resolution, at)),
+    );
     const helm = Object.assign(specs[i].helm!, valuesField(values, inputs.format, context, context.dialect));
     specs[i].helm = Object.keys(helm).length > 0 ? helm : undefined;
   });

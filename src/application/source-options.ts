@@ -1,4 +1,17 @@
-import { Fields, flag, integerOrText, keepZero, listOf, mapOf, named, required, struct, text, textMap, texts } from '../util/shape';
+import {
+  Fields,
+  flag,
+  integerOrText,
+  keepZero,
+  listOf,
+  mapOf,
+  named,
+  required,
+  struct,
+  text,
+  textMap,
+  texts,
+} from '../util/shape';
 
 /** What any source can carry. */
 export interface ArgoSourceOptions {
@@ -418,7 +431,9 @@ export const GIT_SOURCE = struct<ArgoGitSourceProps>({
   ...SOURCE_OPTIONS,
 });
 
-const JSONNET_VARIABLES = listOf(struct<ArgoJsonnetVariable>({ name: required(text), value: required(text), code: flag }));
+const JSONNET_VARIABLES = listOf(
+  struct<ArgoJsonnetVariable>({ name: required(text), value: required(text), code: flag }),
+);
 
 export const DIRECTORY = struct<Own<ArgoDirectorySourceProps>>({
   recurse: flag,
@@ -433,14 +448,24 @@ export const KUSTOMIZE = struct<Own<ArgoKustomizeSourceProps>>({
   namespace: text,
   images: texts,
   replicas: listOf(struct<ArgoKustomizeReplica>({ name: required(text), count: required(integerOrText) })),
-  patches: listOf(struct<ArgoKustomizePatch>({
-    target: keepZero(struct<ArgoKustomizeTarget>({
-      group: text, version: text, kind: text, name: text, namespace: text, labelSelector: text, annotationSelector: text,
-    })),
-    patch: text,
-    path: text,
-    options: mapOf(flag),
-  })),
+  patches: listOf(
+    struct<ArgoKustomizePatch>({
+      target: keepZero(
+        struct<ArgoKustomizeTarget>({
+          group: text,
+          version: text,
+          kind: text,
+          name: text,
+          namespace: text,
+          labelSelector: text,
+          annotationSelector: text,
+        }),
+      ),
+      patch: text,
+      path: text,
+      options: mapOf(flag),
+    }),
+  ),
   components: texts,
   ignoreMissingComponents: flag,
   commonLabels: textMap,
@@ -458,10 +483,12 @@ export const KUSTOMIZE = struct<Own<ArgoKustomizeSourceProps>>({
 export const PLUGIN = struct<Own<ArgoPluginSourceProps>>({
   pluginName: named('name', text),
   env: listOf(struct<ArgoPluginVariable>({ name: required(text), value: required(text) })),
-  parameters: listOf(struct<ArgoPluginParameter>({
-    name: text,
-    stringValue: named('string', keepZero(text)),
-    arrayValue: named('array', keepZero(texts)),
-    mapValue: named('map', keepZero(textMap)),
-  })),
+  parameters: listOf(
+    struct<ArgoPluginParameter>({
+      name: text,
+      stringValue: named('string', keepZero(text)),
+      arrayValue: named('array', keepZero(texts)),
+      mapValue: named('map', keepZero(textMap)),
+    }),
+  ),
 });

@@ -1,8 +1,15 @@
 import { ArgoHelmOptions, ArgoHelmSourceProps, HELM_OPTIONS, HELM_SETTINGS, HelmFileParameter } from './helm-options';
 import { captureLayer, Layer } from './layers';
 import {
-  ArgoDirectorySourceProps, ArgoGitSourceProps, ArgoKustomizeSourceProps, ArgoPluginSourceProps,
-  DIRECTORY, GIT_SOURCE, KUSTOMIZE, PLUGIN, SOURCE_OPTIONS,
+  ArgoDirectorySourceProps,
+  ArgoGitSourceProps,
+  ArgoKustomizeSourceProps,
+  ArgoPluginSourceProps,
+  DIRECTORY,
+  GIT_SOURCE,
+  KUSTOMIZE,
+  PLUGIN,
+  SOURCE_OPTIONS,
 } from './source-options';
 import { HelmSpec, SourceSpec } from './spec';
 import { parameterNameOf, readValuePath } from '../helm/parameter';
@@ -57,8 +64,13 @@ export class ArgoSource {
    */
   public static _helm(where: string, props: ArgoHelmSourceProps): ArgoSource {
     const layers = within(where, () => layersOf(props));
-    if (props.valuesTemplate && (layers.length > 0 || props.appVersionPaths?.length || props.valuesFormat === HelmValuesFormat.OBJECT)) {
-      throw new Error(`${where}: valuesTemplate is written as it is, so values, valueLayers, appVersionPaths and HelmValuesFormat.OBJECT cannot go with it; use one or the other`);
+    if (
+      props.valuesTemplate &&
+      (layers.length > 0 || props.appVersionPaths?.length || props.valuesFormat === HelmValuesFormat.OBJECT)
+    ) {
+      throw new Error(
+        `${where}: valuesTemplate is written as it is, so values, valueLayers, appVersionPaths and HelmValuesFormat.OBJECT cannot go with it; use one or the other`,
+      );
     }
     const helm = toSpec<HelmSpec>(props, HELM_SETTINGS);
     if (props.valuesTemplate) helm.values = props.valuesTemplate;
@@ -112,10 +124,16 @@ function layersOf({ valueLayers = [], values }: ArgoHelmOptions): Layer[] {
 function readVersionPath(where: string, given: string[], { parameters = [] }: HelmSpec): string[] {
   const path = readValuePath(`${where}: appVersionPaths`, given);
   if (path.some((key) => /^\d+$/.test(key)) || (path.length === 1 && path[0].includes('.'))) {
-    throw new Error(`${where}: appVersionPaths has ${JSON.stringify(path)}; write each key by itself, as in [["image", "tag"]], and no list index`);
+    throw new Error(
+      `${where}: appVersionPaths has ${JSON.stringify(path)}; write each key by itself, as in [["image", "tag"]], and no list index`,
+    );
   }
   const name = parameterNameOf(path);
   const rival = parameters.find((parameter) => `${name}.`.startsWith(`${parameter.name}.`));
-  if (rival) throw new Error(`${where}: the parameter ${quote(rival.name)} would override the version at ${formatPath(path)}; remove it`);
+  if (rival) {
+    throw new Error(
+      `${where}: the parameter ${quote(rival.name)} would override the version at ${formatPath(path)}; remove it`,
+    );
+  }
   return path;
 }

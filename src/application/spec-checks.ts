@@ -32,11 +32,18 @@ export function checkSpec(spec: ApplicationSpec, metadata: DerivedMetadata, cont
   const badProject = spec.project && isKnown(spec.project) && objectNameProblem(spec.project, 'project');
   if (badProject) report.error(ArgoCheck.METADATA, `${badProject}; correct it`, [...at, 'project']);
   if (spec.sourceHydrator && /^[./]?$/.test(spec.sourceHydrator.syncSource.path)) {
-    report.error(ArgoCheck.SOURCE, 'sourceHydrator.syncSource.path may not be the root; name a folder', [...at, 'sourceHydrator']);
+    report.error(ArgoCheck.SOURCE, 'sourceHydrator.syncSource.path may not be the root; name a folder', [
+      ...at,
+      'sourceHydrator',
+    ]);
   }
   spec.ignoreDifferences?.forEach(({ jsonPointers = [] }, i) => {
     for (const pointer of jsonPointers.filter((given) => !given.startsWith('/') && isKnown(given))) {
-      report.warn(ArgoCheck.IGNORE_DIFFERENCES, `the JSON pointer ${quote(pointer)} must start with "/", as "/spec/replicas" does`, [...at, 'ignoreDifferences', i]);
+      report.warn(
+        ArgoCheck.IGNORE_DIFFERENCES,
+        `the JSON pointer ${quote(pointer)} must start with "/", as "/spec/replicas" does`,
+        [...at, 'ignoreDifferences', i],
+      );
     }
   });
 }
@@ -44,10 +51,19 @@ export function checkSpec(spec: ApplicationSpec, metadata: DerivedMetadata, cont
 function checkDestination({ destination }: ApplicationSpec, { at, isKnown, report }: CheckContext): void {
   const { server, name, namespace } = destination;
   const refuse = (problem: string): void => report.error(ArgoCheck.DESTINATION, problem, [...at, 'destination']);
-  if (server && name && isKnown(server) && isKnown(name)) refuse('the destination has both server and name, which Argo CD refuses; keep one');
+  if (server && name && isKnown(server) && isKnown(name)) {
+    refuse('the destination has both server and name, which Argo CD refuses; keep one');
+  }
   if (!server && !name) refuse('the destination names no cluster; give server or name');
-  if (server && /^[\w-]+$/.test(server)) report.warn(ArgoCheck.DESTINATION, `the destination's server ${quote(server)} is no address; for a cluster's name, use name`, at);
-  const badNamespace = namespace && namespace !== '*' && isKnown(namespace) && namespaceProblem(namespace, 'destination namespace');
+  if (server && /^[\w-]+$/.test(server)) {
+    report.warn(
+      ArgoCheck.DESTINATION,
+      `the destination's server ${quote(server)} is no address; for a cluster's name, use name`,
+      at,
+    );
+  }
+  const badNamespace =
+    namespace && namespace !== '*' && isKnown(namespace) && namespaceProblem(namespace, 'destination namespace');
   if (badNamespace) refuse(`${badNamespace}; correct it`);
 }
 
@@ -57,20 +73,35 @@ function checkSyncPolicy({ syncPolicy }: ApplicationSpec, context: CheckContext)
   const { syncOptions = [], retry, managedNamespaceMetadata } = syncPolicy;
   const at = [...context.at, 'syncPolicy'];
 
-  syncOptions.forEach((option, i) => isKnown(option) && checkSyncOption(option, [...at, 'syncOptions', i], context.instance, report));
-  for (const [name, given] of groupBy(syncOptions.length > 1 ? new Set(syncOptions) : [], (option) => option.split('=')[0])) {
-    if (given.length > 1) report.warn(ArgoCheck.SYNC_OPTION, `the sync option ${name} is given as ${given.join(' and as ')}; keep one`, at);
+  syncOptions.forEach(
+    (option, i) => isKnown(option) && checkSyncOption(option, [...at, 'syncOptions', i], context.instance, report),
+  );
+  for (const [name, given] of groupBy(
+    syncOptions.length > 1 ? new Set(syncOptions) : [],
+    (option) => option.split('=')[0],
+  )) {
+    if (given.length > 1) {
+      report.warn(ArgoCheck.SYNC_OPTION, `the sync option ${name} is given as ${given.join(' and as ')}; keep one`, at);
+    }
   }
   for (const field of ['duration', 'maxDuration'] as const) {
     const duration = retry?.backoff?.[field];
     if (!duration || !isKnown(duration) || /^[-+]?\d+$/.test(duration) || isGoDuration(duration)) continue;
     const place = [...at, 'retry', 'backoff', field];
-    report.error(ArgoCheck.DURATION, `${formatPath(place)} is ${quote(duration)}, which is no duration; write it as "30s", "5m" or "1h30m"`, place);
+    report.error(
+      ArgoCheck.DURATION,
+      `${formatPath(place)} is ${quote(duration)}, which is no duration; write it as "30s", "5m" or "1h30m"`,
+      place,
+    );
   }
   if (managedNamespaceMetadata) {
     checkLabels(managedNamespaceMetadata, [...at, 'managedNamespaceMetadata'], isKnown, report);
     if (!createsNamespace({ syncPolicy }) && syncOptions.every(isKnown)) {
-      report.warn(ArgoCheck.SYNC_OPTION, 'managedNamespaceMetadata does nothing without createNamespace; set that too', at);
+      report.warn(
+        ArgoCheck.SYNC_OPTION,
+        'managedNamespaceMetadata does nothing without createNamespace; set that too',
+        at,
+      );
     }
   }
 }
@@ -83,5 +114,9 @@ export function trackedName({ name, namespace }: ObjectMetadata, instance: ArgoI
 export function checkTrackedName(metadata: ObjectMetadata, instance: ArgoInstance, report: Report): void {
   const name = trackedName(metadata, instance);
   if (instance.trackingMethod !== ArgoTrackingMethod.LABEL || name.length <= 63) return;
-  report.error(ArgoCheck.TRACKING_LABEL, `label tracking writes ${quote(name)} into a label, but it has ${name.length} characters and a label holds 63; shorten the name, or track by annotation`, ['metadata', 'name']);
+  report.error(
+    ArgoCheck.TRACKING_LABEL,
+    `label tracking writes ${quote(name)} into a label, but it has ${name.length} characters and a label holds 63; shorten the name, or track by annotation`,
+    ['metadata', 'name'],
+  );
 }

@@ -202,19 +202,24 @@ export interface ArgoApplicationSpecOptions {
 export const DESTINATION = struct<ArgoDestination>({ server: text, name: text, namespace: text });
 export const INFO = listOf(struct<ArgoInfo>({ name: required(text), value: required(text) }));
 
-export const IGNORE_DIFFERENCES = listOf(struct<ArgoIgnoreDifference>({
-  group: text,
-  kind: required(text),
-  name: text,
-  namespace: text,
-  jsonPointers: texts,
-  jqPathExpressions: texts,
-  managedFieldsManagers: texts,
-}));
+export const IGNORE_DIFFERENCES = listOf(
+  struct<ArgoIgnoreDifference>({
+    group: text,
+    kind: required(text),
+    name: text,
+    namespace: text,
+    jsonPointers: texts,
+    jqPathExpressions: texts,
+    managedFieldsManagers: texts,
+  }),
+);
 
 export const SPEC_OPTIONS: Fields<ArgoApplicationSpecOptions> = {
   destination: DESTINATION,
-  project: opaque('an ArgoProject, or ArgoProject.fromName(...)', (value) => (value as Partial<IArgoProject>).name !== undefined),
+  project: opaque(
+    'an ArgoProject, or ArgoProject.fromName(...)',
+    (value) => (value as Partial<IArgoProject>).name !== undefined,
+  ),
   syncPolicy: SYNC_POLICY,
   appVersion: text,
   info: INFO,

@@ -1,7 +1,14 @@
 /** An Application's spec, in Argo CD's spelling. */
 import { DIRECTORY, KUSTOMIZE, PLUGIN } from './source-options';
 import { DESTINATION, ArgoDestination, ArgoIgnoreDifference, ArgoInfo, IGNORE_DIFFERENCES, INFO } from './spec-options';
-import { ArgoAutomatedSync, ArgoNamespaceMetadata, ArgoRetry, AUTOMATED, NAMESPACE_METADATA, RETRY } from './sync-policy';
+import {
+  ArgoAutomatedSync,
+  ArgoNamespaceMetadata,
+  ArgoRetry,
+  AUTOMATED,
+  NAMESPACE_METADATA,
+  RETRY,
+} from './sync-policy';
 import { ParameterSpec } from '../helm/parameter';
 import { isMap, JsonMap, KeyPath } from '../util/json';
 import { flag, integer, keepZero, listOf, opaque, required, struct, text, texts } from '../util/shape';
@@ -105,7 +112,12 @@ export const APPLICATION_SPEC = struct<ApplicationSpec>({
     syncSource: required(struct({ targetBranch: required(text), path: required(text), repoURL: text })),
     hydrateTo: struct({ targetBranch: required(text) }),
   }),
-  syncPolicy: struct<SyncPolicySpec>({ automated: AUTOMATED, managedNamespaceMetadata: NAMESPACE_METADATA, retry: RETRY, syncOptions: texts }),
+  syncPolicy: struct<SyncPolicySpec>({
+    automated: AUTOMATED,
+    managedNamespaceMetadata: NAMESPACE_METADATA,
+    retry: RETRY,
+    syncOptions: texts,
+  }),
   ignoreDifferences: IGNORE_DIFFERENCES,
   info: INFO,
   revisionHistoryLimit: keepZero(integer),
@@ -113,11 +125,16 @@ export const APPLICATION_SPEC = struct<ApplicationSpec>({
 
 export const IN_CLUSTER = 'https://kubernetes.default.svc';
 
-export interface PlacedSource { readonly source: SourceSpec; readonly at: KeyPath }
+export interface PlacedSource {
+  readonly source: SourceSpec;
+  readonly at: KeyPath;
+}
 
 /** The sources that Argo CD reads, each with its place in the spec. */
 export function sourcesOf(spec: ApplicationSpec, at: KeyPath = ['spec']): PlacedSource[] {
-  if (spec.sourceHydrator) return [{ source: spec.sourceHydrator.drySource, at: [...at, 'sourceHydrator', 'drySource'] }];
+  if (spec.sourceHydrator) {
+    return [{ source: spec.sourceHydrator.drySource, at: [...at, 'sourceHydrator', 'drySource'] }];
+  }
   if (spec.sources?.length) return spec.sources.map((source, i) => ({ source, at: [...at, 'sources', i] }));
   return spec.source ? [{ source: spec.source, at: [...at, 'source'] }] : [];
 }

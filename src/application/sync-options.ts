@@ -33,7 +33,9 @@ const SYNC_OPTIONS: readonly SyncOption[] = [
   { name: 'ClientSideApplyMigration', prop: 'clientSideApplyMigration', values: [false], since: '3.1' },
 ];
 
-const ALWAYS_KNOWN = new Set(SYNC_OPTIONS.flatMap(({ name, values, since }) => (since ? [] : values.map((value) => `${name}=${value}`))));
+const ALWAYS_KNOWN = new Set(
+  SYNC_OPTIONS.flatMap(({ name, values, since }) => (since ? [] : values.map((value) => `${name}=${value}`))),
+);
 
 /** Real options, which Argo CD reads somewhere else. */
 const MISPLACED = new Map([
@@ -53,7 +55,9 @@ export function writeSyncOptions(policy: ArgoSyncPolicy, resolution: Resolution,
 
 /** Whether this spells out what Argo CD does anyway, such as `CreateNamespace=false`. */
 export function isDefaultSyncOption(option: string): boolean {
-  return SYNC_OPTIONS.some(({ name, values }) => ['true', 'false'].some((value) => option === `${name}=${value}` && !values.map(String).includes(value)));
+  return SYNC_OPTIONS.some(({ name, values }) =>
+    ['true', 'false'].some((value) => option === `${name}=${value}` && !values.map(String).includes(value)),
+  );
 }
 
 /** The props that write these options. */
@@ -77,10 +81,18 @@ export function checkSyncOption(option: string, at: KeyPath, instance: ArgoInsta
   if (known?.values.some((allowed) => String(allowed) === value)) {
     if (known.since) refuseTooNew(`the sync option ${option}`, known.since, at, instance, report);
   } else if (MISPLACED.has(name)) {
-    report.warn(ArgoCheck.SYNC_OPTION, `the sync option ${quote(option)} does nothing here; Argo CD reads it from ${MISPLACED.get(name)}`, at);
+    report.warn(
+      ArgoCheck.SYNC_OPTION,
+      `the sync option ${quote(option)} does nothing here; Argo CD reads it from ${MISPLACED.get(name)}`,
+      at,
+    );
   } else if (!known || !['true', 'false'].includes(value)) {
     const all = SYNC_OPTIONS.flatMap((candidate) => candidate.values.map((allowed) => `${candidate.name}=${allowed}`));
     const meant = nearest(option, all);
-    report.error(ArgoCheck.SYNC_OPTION, `Argo CD would ignore the sync option ${quote(option)}; ${meant ? `did you mean "${meant}"?` : `it knows ${all.join(', ')}`}`, at);
+    report.error(
+      ArgoCheck.SYNC_OPTION,
+      `Argo CD would ignore the sync option ${quote(option)}; ${meant ? `did you mean "${meant}"?` : `it knows ${all.join(', ')}`}`,
+      at,
+    );
   }
 }

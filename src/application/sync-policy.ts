@@ -236,32 +236,39 @@ export interface ArgoSyncPolicy {
   readonly syncOptions?: string[];
 }
 
-export const AUTOMATED = keepZero(struct<ArgoAutomatedSync>({ prune: flag, selfHeal: flag, allowEmpty: flag, enabled: keepZero(flag) }));
+export const AUTOMATED = keepZero(
+  struct<ArgoAutomatedSync>({ prune: flag, selfHeal: flag, allowEmpty: flag, enabled: keepZero(flag) }),
+);
 
-export const RETRY = keepZero(struct<ArgoRetry>({
-  limit: integer,
-  backoff: struct<ArgoBackoff>({ duration: text, factor: keepZero(integer), maxDuration: text }),
-  refresh: flag,
-}));
+export const RETRY = keepZero(
+  struct<ArgoRetry>({
+    limit: integer,
+    backoff: struct<ArgoBackoff>({ duration: text, factor: keepZero(integer), maxDuration: text }),
+    refresh: flag,
+  }),
+);
 
 export const NAMESPACE_METADATA = keepZero(struct<ArgoNamespaceMetadata>({ labels: textMap, annotations: textMap }));
 
-export const SYNC_POLICY = struct<ArgoSyncPolicy>({
-  automated: expecting('a map, such as {} or { prune: true }', AUTOMATED),
-  retry: RETRY,
-  createNamespace: flag,
-  managedNamespaceMetadata: NAMESPACE_METADATA,
-  serverSideApply: flag,
-  applyOutOfSyncOnly: flag,
-  pruneLast: flag,
-  prunePropagationPolicy: oneOf('ArgoPropagationPolicy', ArgoPropagationPolicy),
-  pruneProtection: oneOf('ArgoProtection', ArgoProtection),
-  deleteProtection: oneOf('ArgoProtection', ArgoProtection),
-  replace: flag,
-  validate: keepZero(flag),
-  skipDryRunOnMissingResource: flag,
-  failOnSharedResource: flag,
-  respectIgnoreDifferences: flag,
-  clientSideApplyMigration: keepZero(flag),
-  syncOptions: texts,
-}, { prune: 'automated.prune', selfHeal: 'automated.selfHeal' });
+export const SYNC_POLICY = struct<ArgoSyncPolicy>(
+  {
+    automated: expecting('a map, such as {} or { prune: true }', AUTOMATED),
+    retry: RETRY,
+    createNamespace: flag,
+    managedNamespaceMetadata: NAMESPACE_METADATA,
+    serverSideApply: flag,
+    applyOutOfSyncOnly: flag,
+    pruneLast: flag,
+    prunePropagationPolicy: oneOf('ArgoPropagationPolicy', ArgoPropagationPolicy),
+    pruneProtection: oneOf('ArgoProtection', ArgoProtection),
+    deleteProtection: oneOf('ArgoProtection', ArgoProtection),
+    replace: flag,
+    validate: keepZero(flag),
+    skipDryRunOnMissingResource: flag,
+    failOnSharedResource: flag,
+    respectIgnoreDifferences: flag,
+    clientSideApplyMigration: keepZero(flag),
+    syncOptions: texts,
+  },
+  { prune: 'automated.prune', selfHeal: 'automated.selfHeal' },
+);

@@ -14,7 +14,10 @@ export interface Ordering {
 }
 
 /** Walks `dependsOn` from these Applications. It keeps its own stack, since a chain may be thousands long. */
-export function sortByDependencies(start: Iterable<ArgoApplication>, isDone: (application: ArgoApplication) => boolean = () => false): Ordering {
+export function sortByDependencies(
+  start: Iterable<ArgoApplication>,
+  isDone: (application: ArgoApplication) => boolean = () => false,
+): Ordering {
   const order: ArgoApplication[] = [];
   const cycles: ArgoApplication[][] = [];
   const open = new Map<ArgoApplication, boolean>();
@@ -71,7 +74,9 @@ export function waveBefore(needed: IConstruct, users: Iterable<ArgoResource>): n
   const parent = parentOf(needed);
   let earliest = Infinity;
   for (const user of parent ? users : []) {
-    const sibling = [user, ...ancestorsOf(user)].find((resource) => resource !== parent && parentOf(resource) === parent);
+    const sibling = [user, ...ancestorsOf(user)].find(
+      (resource) => resource !== parent && parentOf(resource) === parent,
+    );
     if (sibling) earliest = Math.min(earliest, plannedWave(sibling));
   }
   return earliest <= 0 ? earliest - 1 : undefined;
@@ -80,9 +85,12 @@ export function waveBefore(needed: IConstruct, users: Iterable<ArgoResource>): n
 /** Whether the parent that they have in common syncs `a`, or what deploys it, in a later wave than `b`. */
 export function comesAfter(a: ArgoResource, b: ArgoResource): boolean {
   const waveOf = ({ _manifest: manifest }: ArgoResource): number => (manifest ? writtenWave(manifest) : NaN);
-  const lineOf = (resource: ArgoResource): ArgoResource[] => [resource, ...ancestorsOf(resource)].filter((each) => parentOf(each) !== each);
+  const lineOf = (resource: ArgoResource): ArgoResource[] =>
+    [resource, ...ancestorsOf(resource)].filter((each) => parentOf(each) !== each);
   const line = lineOf(b);
-  return lineOf(a).some((mine) => line.some((theirs) => parentOf(mine) && parentOf(mine) === parentOf(theirs) && waveOf(mine) > waveOf(theirs)));
+  return lineOf(a).some((mine) =>
+    line.some((theirs) => parentOf(mine) && parentOf(mine) === parentOf(theirs) && waveOf(mine) > waveOf(theirs)),
+  );
 }
 
 /** The wave that Argo CD reads from a manifest. */

@@ -32,7 +32,10 @@ export async function* readInputs(paths: readonly string[], log: Log): AsyncGene
     const file = path === '-' ? '<stdin>' : path;
     let found: FoundObject[];
     try {
-      found = path === '-' ? readSeparateObjects(await readStream(process.stdin, MAX_MANIFEST_FILE_BYTES)) : readObjectFile(path);
+      found =
+        path === '-'
+          ? readSeparateObjects(await readStream(process.stdin, MAX_MANIFEST_FILE_BYTES))
+          : readObjectFile(path);
     } catch (error) {
       if (error instanceof YamlError) log.say('error', `${file}:${error.line}`, error.problem);
       else log.say('error', file, messageOf(error));
@@ -59,12 +62,16 @@ function slipInType(object: JsonMap): { key: string; problem: string } | undefin
   }
   const isMeant = ARGO_KINDS.includes(String(kind)) || (object.spec !== undefined && meantKind(object, 0));
   if (!isMeant) return undefined;
-  if (apiVersion == null) return { key: 'apiVersion', problem: `it has no apiVersion; write "apiVersion: ${API_VERSION}"` };
+  if (apiVersion == null) {
+    return { key: 'apiVersion', problem: `it has no apiVersion; write "apiVersion: ${API_VERSION}"` };
+  }
 
   // Other projects have a kind named Application too, in groups of their own.
   const written = String(apiVersion);
   const isOurGroup = !written.includes('/') || nearest(written.split('/')[0], ['argoproj.io'], 3) !== undefined;
-  return isOurGroup ? { key: 'apiVersion', problem: `Argo CD has only the apiVersion ${API_VERSION}; correct it` } : undefined;
+  return isOurGroup
+    ? { key: 'apiVersion', problem: `Argo CD has only the apiVersion ${API_VERSION}; correct it` }
+    : undefined;
 }
 
 /** Argo Rollouts and Workflows have kinds of their own in the group, so only a near miss or a telling spec counts. */

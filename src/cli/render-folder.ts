@@ -20,7 +20,12 @@ export function subfolderFor(inputFile: string): string {
  *
  * @param subfolders Those that this input could have.
  */
-export function writeRenderFolder(folder: string, texts: Record<string, string>, subfolders: ReadonlySet<string>, log: Log): void {
+export function writeRenderFolder(
+  folder: string,
+  texts: Record<string, string>,
+  subfolders: ReadonlySet<string>,
+  log: Log,
+): void {
   writeOutput(folder, {
     kind: 'rendering',
     constructs: [],
@@ -39,7 +44,11 @@ function unrecordedFiles(folder: string, subfolders: ReadonlySet<string>, log: L
 
   const parents = new Set(names.map((name) => path.dirname(name)));
   for (const parent of [...parents].filter((each) => !isOurs(each))) {
-    log.say('note', path.join(folder, parent), 'it may be the output of another run, so it is left; delete it if it is not');
+    log.say(
+      'note',
+      path.join(folder, parent),
+      'it may be the output of another run, so it is left; delete it if it is not',
+    );
   }
   return names.filter((name) => isOurs(path.dirname(name)));
 }

@@ -16,7 +16,11 @@ import { getPath, groupBy } from '../util/json';
 import { required, struct } from '../util/shape';
 import { readSpec } from '../util/shape-reader';
 
-export interface RenderCommandOptions extends ArgoRenderOptions { readonly out?: string; readonly jobs: number; readonly argocdNamespace: string }
+export interface RenderCommandOptions extends ArgoRenderOptions {
+  readonly out?: string;
+  readonly jobs: number;
+  readonly argocdNamespace: string;
+}
 
 interface Job {
   readonly where: string;
@@ -35,7 +39,13 @@ export async function runRender(paths: readonly string[], options: RenderCommand
   const inputs: InputObject[] = [];
   for await (const objects of readInputs(paths, log)) inputs.push(...objects);
   const sets = inputs.filter((input) => isArgoKind(input, 'ApplicationSet'));
-  for (const set of sets) log.say('note', placeOf(set), `skipped the ApplicationSet ${getPath(set.object, ['metadata', 'name'])}, whose Applications only Argo CD can make`);
+  for (const set of sets) {
+    log.say(
+      'note',
+      placeOf(set),
+      `skipped the ApplicationSet ${getPath(set.object, ['metadata', 'name'])}, whose Applications only Argo CD can make`,
+    );
+  }
   const jobs = jobsOf(inputs, new ArgoInstance({ namespace: options.argocdNamespace }), log);
   if (jobs.length + sets.length + log.errors === 0) throw new Error('there is no Application in the input');
 
@@ -61,7 +71,12 @@ export async function runRender(paths: readonly string[], options: RenderCommand
   return log.errors === 0;
 }
 
-async function renderOne(job: Job, renderer: Renderer, { strict }: RenderCommandOptions, log: Log): Promise<'rendered' | 'skipped' | 'failed'> {
+async function renderOne(
+  job: Job,
+  renderer: Renderer,
+  { strict }: RenderCommandOptions,
+  log: Log,
+): Promise<'rendered' | 'skipped' | 'failed'> {
   try {
     const { objects, skipped, warnings, unknownKeys, renderedCount } = await renderer.render(job.manifest, job.name);
     for (const message of skipped) log.say('note', job.where, message);
@@ -79,22 +94,26 @@ async function renderOne(job: Job, renderer: Renderer, { strict }: RenderCommand
 
 /** In the order of their files' names, which neither the input's order nor cdk8s's number prefixes change. */
 function jobsOf(inputs: readonly InputObject[], instance: ArgoInstance, log: Log): Job[] {
-  const jobs = inputs.filter((input) => isArgoKind(input, 'Application')).flatMap((input): Job[] => {
-    try {
-      const manifest = readSpec<Manifest<ApplicationSpec>>(input.object, APPLICATION, [], () => {});
-      const problem = objectNameProblem(manifest.metadata.name) ?? namespaceProblem(manifest.metadata.namespace ?? instance.namespace);
-      if (problem) throw new Error(problem);
-      const name = trackedName(manifest.metadata, instance);
-      return [{ where: `${placeOf(input)}: ${name}`, input, manifest, name, file: `${name}.yaml` }];
-    } catch (error) {
-      log.say('error', placeOf(input, error instanceof DataError ? error.path : []), messageOf(error));
-      return [];
-    }
-  });
+  const jobs = inputs
+    .filter((input) => isArgoKind(input, 'Application'))
+    .flatMap((input): Job[] => {
+      try {
+        const manifest = readSpec<Manifest<ApplicationSpec>>(input.object, APPLICATION, [], () => {});
+        const problem =
+          objectNameProblem(manifest.metadata.name) ??
+          namespaceProblem(manifest.metadata.namespace ?? instance.namespace);
+        if (problem) throw new Error(problem);
+        const name = trackedName(manifest.metadata, instance);
+        return [{ where: `${placeOf(input)}: ${name}`, input, manifest, name, file: `${name}.yaml` }];
+      } catch (error) {
+        log.say('error', placeOf(input, error instanceof DataError ? error.path : []), messageOf(error));
+        return [];
+      }
+    });
   // Dev and prod may both have a web. Each then goes in a folder that is named after its Chart.
   for (const same of [...groupBy(jobs, ({ file }) => file).values()].filter(({ length }) => length > 1)) {
     const stems = same.map(({ input }) => subfolderFor(input.file));
-    same.forEach((job, i) => job.file = `${stems[i]}${stems.indexOf(stems[i]) < i ? `-${i + 1}` : ''}/${job.file}`);
+    same.forEach((job, i) => (job.file = `${stems[i]}${stems.indexOf(stems[i]) < i ? `-${i + 1}` : ''}/${job.file}`));
   }
   return jobs.sort((a, b) => (a.file < b.file ? -1 : 1));
 }

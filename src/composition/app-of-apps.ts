@@ -27,7 +27,10 @@ export interface ArgoAppOfAppsProps extends ArgoApplicationOptions {
   readonly selfManaged?: boolean;
 }
 
-const PROPS = struct<ArgoAppOfAppsProps>({ ...APPLICATION_OPTIONS, children: CDK8S_CHART, repository: REPOSITORY, selfManaged: flag }, APPLICATION_ELSEWHERE);
+const PROPS = struct<ArgoAppOfAppsProps>(
+  { ...APPLICATION_OPTIONS, children: CDK8S_CHART, repository: REPOSITORY, selfManaged: flag },
+  APPLICATION_ELSEWHERE,
+);
 
 /** An Application that deploys other Applications. Its destination defaults to Argo CD's namespace. */
 export class ArgoAppOfApps extends ArgoCdk8sApplication {
@@ -53,7 +56,10 @@ export class ArgoAppOfApps extends ArgoCdk8sApplication {
   /** @internal */
   protected _input(): SpecInput {
     const { destination } = this._props;
-    return { ...super._input(), destination: { ...destination, namespace: destination?.namespace ?? instanceOf(this.children).namespace } };
+    return {
+      ...super._input(),
+      destination: { ...destination, namespace: destination?.namespace ?? instanceOf(this.children).namespace },
+    };
   }
 
   /**

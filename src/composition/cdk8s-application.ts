@@ -4,7 +4,12 @@ import { checkClaims } from './claim-checks';
 import { checkHelmFormat } from './helm-format-checks';
 import { checkOutput } from './output-checks';
 import { chartsOf, directoryOf } from './output-files';
-import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, ArgoApplication, ArgoApplicationOptions } from '../application/application';
+import {
+  APPLICATION_ELSEWHERE,
+  APPLICATION_OPTIONS,
+  ArgoApplication,
+  ArgoApplicationOptions,
+} from '../application/application';
 import { claim } from '../application/family';
 import { SpecInput } from '../application/render-spec';
 import { ArgoSource } from '../application/source';
@@ -38,9 +43,14 @@ export interface ArgoCdk8sApplicationProps extends ArgoApplicationOptions {
 }
 
 export const CDK8S_CHART = required(opaque('a cdk8s Chart', Chart.isChart));
-export const REPOSITORY = required(struct<ArgoOutputRepository>({ url: required(text), path: required(text), revision: text }));
+export const REPOSITORY = required(
+  struct<ArgoOutputRepository>({ url: required(text), path: required(text), revision: text }),
+);
 
-const PROPS = struct<ArgoCdk8sApplicationProps>({ ...APPLICATION_OPTIONS, manifests: CDK8S_CHART, repository: REPOSITORY }, APPLICATION_ELSEWHERE);
+const PROPS = struct<ArgoCdk8sApplicationProps>(
+  { ...APPLICATION_OPTIONS, manifests: CDK8S_CHART, repository: REPOSITORY },
+  APPLICATION_ELSEWHERE,
+);
 
 /** An Application that deploys a cdk8s Chart of the same app, from the committed synth output. */
 export class ArgoCdk8sApplication extends ArgoApplication {
@@ -48,7 +58,9 @@ export class ArgoCdk8sApplication extends ArgoApplication {
 
   constructor(scope: Construct, id: string, props: ArgoCdk8sApplicationProps) {
     const { manifests, repository, ...options } = readConstructProps(scope, id, props, PROPS);
-    if (manifests.node.root !== scope.node.root) throw new Error(`${pathOf(scope, id)}: the Chart ${manifests.node.path} is of another App; make both in one`);
+    if (manifests.node.root !== scope.node.root) {
+      throw new Error(`${pathOf(scope, id)}: the Chart ${manifests.node.path} is of another App; make both in one`);
+    }
     super(scope, id, checked({ ...options, sources: [ArgoSource.directory({ ...repository, include: '*' })] }));
     this.repository = repository;
     claim(manifests, this);
@@ -57,6 +69,9 @@ export class ArgoCdk8sApplication extends ArgoApplication {
 
   /** @internal */
   protected _input(): SpecInput {
-    return { ...this._props, sources: [ArgoSource.directory({ ...this.repository, ...directoryOf(App.of(this), chartsOf(this)) })] };
+    return {
+      ...this._props,
+      sources: [ArgoSource.directory({ ...this.repository, ...directoryOf(App.of(this), chartsOf(this)) })],
+    };
   }
 }

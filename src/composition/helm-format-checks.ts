@@ -25,14 +25,21 @@ export function checkHelmFormat(tree: Tree, report: Report): void {
     const folder = sourcesOf(application._manifest!.spec)[0]?.source.path ?? '';
     if (path.posix.basename(folder) === 'templates') continue;
     const fix = `set repository.path to ${quote(path.posix.join(folder, 'templates'))}, or use the plain format`;
-    report.on(application).warn(ArgoCheck.OUTPUT_LAYOUT, `${CAUSE}, so it will find no manifest in ${quote(folder)}; ${fix}`);
+    report
+      .on(application)
+      .warn(ArgoCheck.OUTPUT_LAYOUT, `${CAUSE}, so it will find no manifest in ${quote(folder)}; ${fix}`);
   }
   // A parent reads the files as they are, with no Helm.
   for (const set of tree.all(ArgoResource).filter((each) => each._kind === 'ApplicationSet' && !parentOf(each))) {
     const action = firstParameter(set._manifest?.spec);
     if (action === undefined) continue;
     const fix = 'use the plain format, or wrap each such text in ArgoTemplate.literal';
-    report.on(set).warn(ArgoCheck.OUTPUT_LAYOUT, `${CAUSE}, and Helm would replace ${quote(`{{ ${action} }}`)} before the set sees it; ${fix}`);
+    report
+      .on(set)
+      .warn(
+        ArgoCheck.OUTPUT_LAYOUT,
+        `${CAUSE}, and Helm would replace ${quote(`{{ ${action} }}`)} before the set sees it; ${fix}`,
+      );
   }
 }
 

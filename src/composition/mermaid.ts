@@ -6,7 +6,9 @@ import { ArgoResource } from '../core/resource';
 
 /** Argo CD's objects that an Application deploys, apart from itself. */
 export function childrenOf(application: ArgoApplication): ArgoResource[] {
-  return chartsOf(application).flatMap(objectsOf).map(({ node }) => node.scope)
+  return chartsOf(application)
+    .flatMap(objectsOf)
+    .map(({ node }) => node.scope)
     .filter((scope): scope is ArgoResource => scope instanceof ArgoResource && scope !== application);
 }
 
@@ -21,7 +23,9 @@ export function drawTree(root: ArgoApplication): string {
   // A Map's iterator also visits what is added on the way.
   for (const [parent, parentId] of ids) {
     if (!(parent instanceof ArgoApplication)) continue;
-    const children = childrenOf(parent).map((child) => ({ child, wave: writtenWave(child._output()) })).sort((a, b) => a.wave - b.wave);
+    const children = childrenOf(parent)
+      .map((child) => ({ child, wave: writtenWave(child._output()) }))
+      .sort((a, b) => a.wave - b.wave);
     for (const { child } of children) {
       const isNew = !ids.has(child);
       if (isNew) ids.set(child, `n${ids.size}`);
@@ -38,6 +42,8 @@ export function drawTree(root: ArgoApplication): string {
 
 function boxOf(resource: ArgoResource, hasWave: boolean): string {
   const { kind, metadata } = resource._output();
-  const title = [kind === 'Application' ? '' : kind, metadata.name, metadata.annotations?.[VERSION_KEY]].filter(Boolean).join(' ');
+  const title = [kind === 'Application' ? '' : kind, metadata.name, metadata.annotations?.[VERSION_KEY]]
+    .filter(Boolean)
+    .join(' ');
   return `["${escape(title)}${hasWave ? `<br>wave ${writtenWave({ metadata })}` : ''}"]`;
 }

@@ -10,7 +10,8 @@ import { memoize } from '../util/memoize';
 
 export const labelOf = memoize((chart: Chart): string => Names.toDnsLabel(chart));
 
-export const isFolderPerChart = (app: App): boolean => app.yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE;
+export const isFolderPerChart = (app: App): boolean =>
+  app.yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE;
 
 function chartsByApplication(tree: Tree): Map<ArgoApplication, Chart[]> {
   const charts = new Map<ArgoApplication, Chart[]>();
@@ -35,7 +36,9 @@ export function objectsOf(chart: Chart): ApiObject[] {
 /** Number prefixes come and go with any dependency in the app, so both forms are matched. `*name` would also match `admin-name`. */
 export function directoryOf(app: App, charts: readonly Chart[]): { recurse: boolean; include: string } {
   const ending = (isFolderPerChart(app) ? '/*' : '') + escapeGlob(app.outputFileExtension);
-  const names = [...new Set(charts.map(labelOf))].sort().flatMap((label) => [label + ending, `[0-9][0-9][0-9][0-9]-${label}${ending}`]);
+  const names = [...new Set(charts.map(labelOf))]
+    .sort()
+    .flatMap((label) => [label + ending, `[0-9][0-9][0-9][0-9]-${label}${ending}`]);
   return { recurse: isFolderPerChart(app), include: `{${names.join(',')}}` };
 }
 
@@ -48,9 +51,13 @@ export function fileNameOf(object: ApiObject, app: App): string {
 export function outputNames(tree: Tree): Map<Chart, string> {
   const charts = tree.all(Chart);
   const edges = new Map<IConstruct, Chart[]>();
-  const link = (from: Chart | undefined, to: Chart | undefined): void => { if (from && to && from !== to) append(edges, from, to); };
+  const link = (from: Chart | undefined, to: Chart | undefined): void => {
+    if (from && to && from !== to) append(edges, from, to);
+  };
   for (const chart of charts) {
-    for (const other of [...chart.node.dependencies, ...chart.node.children]) link(chart, Chart.isChart(other) ? other : undefined);
+    for (const other of [...chart.node.dependencies, ...chart.node.children]) {
+      link(chart, Chart.isChart(other) ? other : undefined);
+    }
   }
   for (const construct of tree.root.node.findAll()) {
     for (const other of construct.node.dependencies) link(nearestChart(construct), nearestChart(other));

@@ -10,7 +10,12 @@ export class ArgoApiObject extends ApiObject {
   public readonly jsonPatches: JsonPatch[] = [];
   declare public readonly metadata: TrackedMetadata;
 
-  constructor(scope: Construct, kind: string, metadata: ApiObjectMetadata, private readonly output: () => object) {
+  constructor(
+    scope: Construct,
+    kind: string,
+    metadata: ApiObjectMetadata,
+    private readonly output: () => object,
+  ) {
     super(scope, 'Resource', { apiVersion: API_VERSION, kind, metadata: { name: metadata.name } });
     this.metadata = new TrackedMetadata(this, metadata);
   }
@@ -32,7 +37,10 @@ class TrackedMetadata extends ApiObjectMetadataDefinition {
   public isBare: boolean;
   public readonly ownNamespace?: string;
 
-  constructor(public readonly owner: ApiObject, given: ApiObjectMetadata) {
+  constructor(
+    public readonly owner: ApiObject,
+    given: ApiObjectMetadata,
+  ) {
     const labels = Object.assign(owner.chart.labels, given.labels);
     // The base class deletes apiObject, which is cheap only for the last key.
     super(Object.assign({}, given, { labels, apiObject: owner }));
@@ -40,7 +48,9 @@ class TrackedMetadata extends ApiObjectMetadataDefinition {
     // An instance may be applied after the object is made.
     Object.defineProperty(this, 'namespace', LATE_NAMESPACE);
     this.isBare = typeof given.name === 'string' && Object.keys(given).length + Object.keys(labels).length === 1;
-    this.hasTokens = !this.isBare && [given.name, given.namespace, ...Object.values(labels), ...Object.values(given.annotations ?? {})].some(isToken);
+    this.hasTokens =
+      !this.isBare &&
+      [given.name, given.namespace, ...Object.values(labels), ...Object.values(given.annotations ?? {})].some(isToken);
   }
 
   public addLabel(key: string, value: string): void {

@@ -74,7 +74,10 @@ export class ArgoChecks {
   /** Switches these checks off for everything at or beneath `scope`. */
   public static disable(scope: IConstruct, ...checks: ArgoCheck[]): void {
     for (const check of checks) {
-      Tree.of(scope).disable(scope, readArgument('ArgoChecks.disable', 'check', check, required(oneOf('ArgoCheck', ArgoCheck))));
+      Tree.of(scope).disable(
+        scope,
+        readArgument('ArgoChecks.disable', 'check', check, required(oneOf('ArgoCheck', ArgoCheck))),
+      );
     }
   }
 

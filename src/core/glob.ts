@@ -18,10 +18,14 @@ export function escapeGlob(text: string): string {
   return text.replace(/[*?[\]{},\\]/g, '\\$&');
 }
 
-const inTurn = (steps: readonly Step[]): Step => (text, start) => steps.reduce((places, step) => step(text, places), [...start]);
-const oneCharacter = (accepts: (char: string) => boolean): Step => (text, places) => (
-  places.filter((at) => at < text.length && accepts(text[at])).map((at) => at + 1)
-);
+const inTurn =
+  (steps: readonly Step[]): Step =>
+  (text, start) =>
+    steps.reduce((places, step) => step(text, places), [...start]);
+const oneCharacter =
+  (accepts: (char: string) => boolean): Step =>
+  (text, places) =>
+    places.filter((at) => at < text.length && accepts(text[at])).map((at) => at + 1);
 
 function compile(glob: string, separator: string): Step | undefined {
   // The alternatives of each brace that is open.
@@ -34,7 +38,14 @@ function compile(glob: string, separator: string): Step | undefined {
       open.at(-1)!.push([]);
     } else {
       const options = token === '}' && open.length > 1 ? open.pop()!.map(inTurn) : undefined;
-      open.at(-1)!.at(-1)!.push(options ? (text, places) => [...new Set(options.flatMap((option) => option(text, places)))] : stepOf(token, separator));
+      open
+        .at(-1)!
+        .at(-1)!
+        .push(
+          options
+            ? (text, places) => [...new Set(options.flatMap((option) => option(text, places)))]
+            : stepOf(token, separator),
+        );
     }
   }
   return open.length === 1 ? inTurn(open[0][0]) : undefined;
@@ -44,7 +55,9 @@ function stepOf(token: string, separator: string): Step {
   if (token === '?') return oneCharacter((char) => char !== separator);
   if (token[0] === '[') {
     const ranges = [...token.slice(token[1] === '!' ? 2 : 1, -1).matchAll(/([^])(?:-([^]))?/g)];
-    return oneCharacter((char) => ranges.some(([, low, high = low]) => low <= char && char <= high) !== (token[1] === '!'));
+    return oneCharacter(
+      (char) => ranges.some(([, low, high = low]) => low <= char && char <= high) !== (token[1] === '!'),
+    );
   }
   if (token[0] !== '*') return oneCharacter((char) => char === token.at(-1));
   return (text, places) => {

@@ -73,15 +73,20 @@ export class ArgoInstance {
   private readonly lacks: Record<string, boolean> = {};
 
   constructor(props: ArgoInstanceProps = {}) {
-    if (Construct.isConstruct(props)) throw new Error('ArgoInstance: it is not a construct; write new ArgoInstance({ ... }).applyTo(scope)');
+    if (Construct.isConstruct(props)) {
+      throw new Error('ArgoInstance: it is not a construct; write new ArgoInstance({ ... }).applyTo(scope)');
+    }
     const given = readProps('ArgoInstance', props, PROPS);
     this.version = given.version;
     this.parsed = given.version === undefined ? undefined : parseVersion(given.version);
     if (given.version !== undefined && (!this.parsed || this._isBefore('2.6'))) {
-      throw new Error(`ArgoInstance: version ${quote(given.version)} must be an Argo CD release from 2.6 on, such as "3.4" or "v3.4.3"`);
+      throw new Error(
+        `ArgoInstance: version ${quote(given.version)} must be an Argo CD release from 2.6 on, such as "3.4" or "v3.4.3"`,
+      );
     }
     this.namespace = given.namespace ?? 'argocd';
-    this.trackingMethod = given.trackingMethod ?? (this._isBefore('3.0') ? ArgoTrackingMethod.LABEL : ArgoTrackingMethod.ANNOTATION);
+    this.trackingMethod =
+      given.trackingMethod ?? (this._isBefore('3.0') ? ArgoTrackingMethod.LABEL : ArgoTrackingMethod.ANNOTATION);
     this.instanceLabelKey = given.instanceLabelKey ?? 'app.kubernetes.io/instance';
     const problem = namespaceProblem(this.namespace) ?? labelKeyProblem(this.instanceLabelKey);
     if (problem) throw new Error(`ArgoInstance: ${problem}`);
@@ -94,7 +99,9 @@ export class ArgoInstance {
    */
   public applyTo(...scopes: IConstruct[]): void {
     for (const scope of scopes) {
-      if ((applied.get(scope) ?? this) !== this) throw new Error(`${scope.node.path || 'the app'}: it has an ArgoInstance already; apply one to each scope`);
+      if ((applied.get(scope) ?? this) !== this) {
+        throw new Error(`${scope.node.path || 'the app'}: it has an ArgoInstance already; apply one to each scope`);
+      }
       applied.set(scope, this);
       Tree.of(scope).touch();
     }
@@ -102,7 +109,7 @@ export class ArgoInstance {
 
   /** @internal */
   public _isBefore(release: string): boolean {
-    return this.lacks[release] ??= this.parsed !== undefined && isBefore(this.parsed, release);
+    return (this.lacks[release] ??= this.parsed !== undefined && isBefore(this.parsed, release));
   }
 }
 

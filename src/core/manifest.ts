@@ -31,22 +31,27 @@ export const METADATA = struct<Pick<ApiObjectMetadata, MetadataProp>>({
   labels: textMap,
   annotations: textMap,
   finalizers: texts,
-  ownerReferences: listOf(struct<OwnerReference>({
-    apiVersion: required(text),
-    kind: required(text),
-    name: required(text),
-    uid: required(text),
-    controller: flag,
-    blockOwnerDeletion: flag,
-  })),
+  ownerReferences: listOf(
+    struct<OwnerReference>({
+      apiVersion: required(text),
+      kind: required(text),
+      name: required(text),
+      uid: required(text),
+      controller: flag,
+      blockOwnerDeletion: flag,
+    }),
+  ),
 });
 
 export const NAMED_METADATA = struct({ ...METADATA.fields, name: required(text) });
 
 /** Adds what the props derive to `base`. The props win. */
-export function withDerived<T extends DerivedMetadata>(base: T, { annotations, labels, finalizers }: DerivedMetadata): T {
+export function withDerived<T extends DerivedMetadata>(
+  base: T,
+  { annotations, labels, finalizers }: DerivedMetadata,
+): T {
   if (annotations && Object.keys(annotations).length > 0) base.annotations = { ...base.annotations, ...annotations };
   if (labels && Object.keys(labels).length > 0) base.labels = { ...base.labels, ...labels };
-  if (finalizers?.length) base.finalizers = [...new Set([...base.finalizers ?? [], ...finalizers])];
+  if (finalizers?.length) base.finalizers = [...new Set([...(base.finalizers ?? []), ...finalizers])];
   return base;
 }

@@ -7,9 +7,18 @@ const DNS_SUBDOMAIN = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0
 const LABEL_TEXT = /^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$/;
 const GO_DURATION = /^[-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$/;
 
-function problem(what: string, text: string, max: number, judge: string, pattern: RegExp, allowed: string): string | undefined {
+function problem(
+  what: string,
+  text: string,
+  max: number,
+  judge: string,
+  pattern: RegExp,
+  allowed: string,
+): string | undefined {
   if (text.length > max) return `${what} ${quote(text)} has ${text.length} characters and ${judge} allows ${max}`;
-  return pattern.test(text) ? undefined : `${what} ${quote(text)} is not valid: ${judge} allows ${allowed}, with a letter or digit at each end`;
+  return pattern.test(text)
+    ? undefined
+    : `${what} ${quote(text)} is not valid: ${judge} allows ${allowed}, with a letter or digit at each end`;
 }
 
 export function objectNameProblem(name: string, what: string = 'name'): string | undefined {
@@ -25,7 +34,9 @@ export function releaseNameProblem(name: string): string | undefined {
 }
 
 export function labelValueProblem(value: string, what: string): string | undefined {
-  return value === '' ? undefined : problem(what, value, 63, 'Kubernetes', LABEL_TEXT, 'letters, digits, "-", "_" and "."');
+  return value === ''
+    ? undefined
+    : problem(what, value, 63, 'Kubernetes', LABEL_TEXT, 'letters, digits, "-", "_" and "."');
 }
 
 export function labelKeyProblem(key: string, what: string = 'label'): string | undefined {
@@ -40,5 +51,10 @@ export function isGoDuration(text: string): boolean {
 
 /** The nearest valid label value, which may be empty. `+` becomes `_`, as in Helm's own labels. */
 export function toLabelValue(text: string): string {
-  return text.replace(/\+/g, '_').replace(/[^-\w.]/g, '-').replace(/^[-_.]+/, '').slice(0, 63).replace(/[-_.]+$/, '');
+  return text
+    .replace(/\+/g, '_')
+    .replace(/[^-\w.]/g, '-')
+    .replace(/^[-_.]+/, '')
+    .slice(0, 63)
+    .replace(/[-_.]+$/, '');
 }

@@ -17,7 +17,11 @@ export interface Finding {
 
 /** Where the checks of one construct, or of one group, put what they find. */
 export class Report {
-  constructor(private readonly findings: Finding[], private readonly constructs: readonly IConstruct[] = [], private readonly sole?: ArgoCheck) {}
+  constructor(
+    private readonly findings: Finding[],
+    private readonly constructs: readonly IConstruct[] = [],
+    private readonly sole?: ArgoCheck,
+  ) {}
 
   public on(...constructs: IConstruct[]): Report {
     return this.onAll(constructs);
@@ -34,12 +38,16 @@ export class Report {
 
   /** For what Argo CD would reject or get wrong. */
   public error(check: ArgoCheck, message: string, at?: KeyPath): void {
-    if ((this.sole ?? check) === check) this.findings.push({ isError: true, check, constructs: this.constructs, message, at });
+    if ((this.sole ?? check) === check) {
+      this.findings.push({ isError: true, check, constructs: this.constructs, message, at });
+    }
   }
 
   /** For what is only risky. */
   public warn(check: ArgoCheck, message: string, at?: KeyPath): void {
-    if ((this.sole ?? check) === check) this.findings.push({ isError: false, check, constructs: this.constructs, message, at });
+    if ((this.sole ?? check) === check) {
+      this.findings.push({ isError: false, check, constructs: this.constructs, message, at });
+    }
   }
 }
 

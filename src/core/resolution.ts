@@ -1,4 +1,12 @@
-import { ApiObject, App, ImplicitTokenResolver, IResolver, LazyResolver, NumberStringUnionResolver, ResolutionContext } from 'cdk8s';
+import {
+  ApiObject,
+  App,
+  ImplicitTokenResolver,
+  IResolver,
+  LazyResolver,
+  NumberStringUnionResolver,
+  ResolutionContext,
+} from 'cdk8s';
 import { DerivedMetadata } from './manifest';
 import { DataError, describe } from '../util/errors';
 import { isMap, Json, KeyPath, setKey } from '../util/json';
@@ -41,12 +49,18 @@ export class Resolution {
   constructor(private readonly apiObject: ApiObject) {
     this.appResolvers = App.of(apiObject).resolvers;
     // The union resolver would turn any instance with a `value` into a map.
-    this.resolvers = this.appResolvers.filter((resolver) => !(resolver instanceof NumberStringUnionResolver || resolver instanceof MetadataResolver));
-    this.hasCustomResolvers = this.resolvers.some((resolver) => !(resolver instanceof LazyResolver || resolver instanceof ImplicitTokenResolver));
+    this.resolvers = this.appResolvers.filter(
+      (resolver) => !(resolver instanceof NumberStringUnionResolver || resolver instanceof MetadataResolver),
+    );
+    this.hasCustomResolvers = this.resolvers.some(
+      (resolver) => !(resolver instanceof LazyResolver || resolver instanceof ImplicitTokenResolver),
+    );
   }
 
   public decorate(metadata: DerivedMetadata): void {
-    for (const resolver of this.appResolvers) if (resolver instanceof MetadataResolver) resolver.decorate(this.apiObject, metadata);
+    for (const resolver of this.appResolvers) {
+      if (resolver instanceof MetadataResolver) resolver.decorate(this.apiObject, metadata);
+    }
   }
 
   /** What `value` stands for. Its children are left alone. */
@@ -69,7 +83,9 @@ export class Resolution {
     if (typeof value !== 'object' || value === null) return value;
     if (path.length > MAX_DEPTH) throw new DataError(path, TOO_DEEP);
     const isList = Array.isArray(value);
-    if (!isList && !isMap(value)) throw new DataError(path, `is ${describe(value)}, which no resolver replaces; give a plain value`);
+    if (!isList && !isMap(value)) {
+      throw new DataError(path, `is ${describe(value)}, which no resolver replaces; give a plain value`);
+    }
 
     const copy = (isList ? [] : {}) as Record<string, unknown>;
     for (const key of Object.keys(value)) {

@@ -51,7 +51,9 @@ export abstract class ArgoResource extends Construct {
     super(scope, id);
     this.name = metadata?.name ?? id;
     this.hasOwnNamespace = metadata?.namespace !== undefined;
-    this.apiObject = new ArgoApiObject(this, kind, Object.assign({}, metadata, { name: this.name }), () => this._output());
+    this.apiObject = new ArgoApiObject(this, kind, Object.assign({}, metadata, { name: this.name }), () =>
+      this._output(),
+    );
     this.tree = Tree.of(this);
     this.tree.add(this, checkResources);
   }
@@ -134,14 +136,18 @@ export abstract class ArgoResource extends Construct {
       this.checkChartNamespace(context.instance, report);
       this._check(manifest, context.instance, report);
     }
-    const volatile = context.resolution.replaced || context.resolution.hasCustomResolvers || this.apiObject.metadata.hasTokens;
+    const volatile =
+      context.resolution.replaced || context.resolution.hasCustomResolvers || this.apiObject.metadata.hasTokens;
     return { revision: this.tree.revision, manifest, findings, volatile };
   }
 
   private assemble(context: RenderContext): Manifest {
     const rendered = this._render(context);
     const { jsonPatches, kind, metadata: own } = this.apiObject;
-    const metadata = withDerived(own.isBare ? { name: this.name, namespace: own.namespace } : own.toJson() as ObjectMetadata, rendered);
+    const metadata = withDerived(
+      own.isBare ? { name: this.name, namespace: own.namespace } : (own.toJson() as ObjectMetadata),
+      rendered,
+    );
     const resolved = context.resolution.all({ apiVersion: API_VERSION, kind, metadata, spec: rendered.spec });
     const manifest = jsonPatches.length > 0 ? applyPatches(resolved, jsonPatches) : resolved;
 
@@ -155,8 +161,19 @@ export abstract class ArgoResource extends Construct {
 
   private checkChartNamespace(instance: ArgoInstance, report: Report): void {
     const chart = this.apiObject.chart;
-    if (this.hasOwnNamespace || instance !== NO_INSTANCE || (chart.namespace ?? instance.namespace) === instance.namespace) return;
-    report.on(chart, this).warn(ArgoCheck.CHART_NAMESPACE, `its Argo CD objects go to the namespace "argocd" and not to the Chart's ${quote(String(chart.namespace))}, where Argo CD would ignore them; apply an ArgoInstance or set metadata.namespace`);
+    if (
+      this.hasOwnNamespace ||
+      instance !== NO_INSTANCE ||
+      (chart.namespace ?? instance.namespace) === instance.namespace
+    ) {
+      return;
+    }
+    report
+      .on(chart, this)
+      .warn(
+        ArgoCheck.CHART_NAMESPACE,
+        `its Argo CD objects go to the namespace "argocd" and not to the Chart's ${quote(String(chart.namespace))}, where Argo CD would ignore them; apply an ArgoInstance or set metadata.namespace`,
+      );
   }
 }
 
@@ -175,7 +192,7 @@ export function checked<T extends object>(props: T): T {
 
 /** Checks a construct's props before it joins the tree, so that a refusal leaves nothing behind. */
 export function readConstructProps<T>(scope: Construct, id: string, props: T, shape: Shape): T {
-  return props instanceof Checked ? props.props as T : readProps(pathOf(scope, id), props, shape);
+  return props instanceof Checked ? (props.props as T) : readProps(pathOf(scope, id), props, shape);
 }
 
 export function pathOf(scope: Construct, id: string): string {
@@ -184,5 +201,7 @@ export function pathOf(scope: Construct, id: string): string {
 }
 
 export function requireChart(scope: Construct, id: string): void {
-  if (!Construct.isConstruct(scope) || !nearestChart(scope)) throw new Error(`${pathOf(scope, id)}: it must be inside a Chart; pass a Chart as its scope`);
+  if (!Construct.isConstruct(scope) || !nearestChart(scope)) {
+    throw new Error(`${pathOf(scope, id)}: it must be inside a Chart; pass a Chart as its scope`);
+  }
 }

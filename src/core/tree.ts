@@ -58,7 +58,12 @@ export class Tree {
   }
 
   public all<T extends IConstruct>(type: Function & { prototype: T }): T[] {
-    if (!this.memos.has(type)) this.memos.set(type, this.memo(findAll).filter((construct) => construct instanceof type));
+    if (!this.memos.has(type)) {
+      this.memos.set(
+        type,
+        this.memo(findAll).filter((construct) => construct instanceof type),
+      );
+    }
     return this.memos.get(type) as T[];
   }
 
@@ -96,7 +101,9 @@ export class Tree {
 
   public isOn({ check, constructs }: Pick<Finding, 'check' | 'constructs'>): boolean {
     if (!check || this.disabled.size === 0) return true;
-    return !constructs.some((construct) => construct.node.scopes.some((scope) => this.disabled.get(scope)?.includes(check)));
+    return !constructs.some((construct) =>
+      construct.node.scopes.some((scope) => this.disabled.get(scope)?.includes(check)),
+    );
   }
 
   private validate(): string[] {
@@ -108,7 +115,9 @@ export class Tree {
     if (this.checkedAt !== this.revision) {
       const errors = new Map<IConstruct, string[]>();
       const found = this.announce(this.findings());
-      if (found.length > MAX_ERRORS) append(errors, this.root, `only ${MAX_ERRORS} of ${found.length} errors are shown`);
+      if (found.length > MAX_ERRORS) {
+        append(errors, this.root, `only ${MAX_ERRORS} of ${found.length} errors are shown`);
+      }
       for (const error of found.slice(0, MAX_ERRORS)) {
         const chart = nearestChart(error.constructs[0]);
         append(errors, chart && this.hooked.has(chart) ? chart : this.root, formatFinding(error));
@@ -126,7 +135,9 @@ function findAll(tree: Tree): IConstruct[] {
 /** It runs once for each Chart, so it does not look into our resources, which hold one object each. */
 function countConstructs(construct: IConstruct): number {
   let count = 1;
-  for (const child of construct.node.children) count += (child as { _kind?: string })._kind ? 1 : countConstructs(child);
+  for (const child of construct.node.children) {
+    count += (child as { _kind?: string })._kind ? 1 : countConstructs(child);
+  }
   return count;
 }
 

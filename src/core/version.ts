@@ -1,4 +1,7 @@
-export interface Version { readonly major: number; readonly minor: number }
+export interface Version {
+  readonly major: number;
+  readonly minor: number;
+}
 
 /** Reads `3.4`, `v3.4.3`, `3.5.0-rc1` or `1.34.3+k3s1`. */
 export function parseVersion(text: string): Version | undefined {

@@ -16,13 +16,25 @@ export function fitClientSideApply(definition: Definition): Definition {
 
   const spec = copyJson(definition.spec);
   for (const outer of ['matrix', 'merge']) {
-    const nested = getPath(spec, ['versions', 0, 'schema', 'openAPIV3Schema', 'properties', 'spec', ...GENERATORS, outer, ...GENERATORS]);
+    const nested = getPath(spec, [
+      'versions',
+      0,
+      'schema',
+      'openAPIV3Schema',
+      'properties',
+      'spec',
+      ...GENERATORS,
+      outer,
+      ...GENERATORS,
+    ]);
     for (const { properties } of Object.values(nested ?? {}) as JsonMap[]) {
       if (isMap(properties) && properties.template) properties.template = OPEN_MAP;
     }
   }
   if (sizeOf(spec) > MAX_SPEC_BYTES) {
-    throw new Error(`${crdNameOf(definition.kind)} still has ${bytes(sizeOf(spec))}, too many for client-side apply; apply it server-side, or use ArgoCrdSource.schemaless()`);
+    throw new Error(
+      `${crdNameOf(definition.kind)} still has ${bytes(sizeOf(spec))}, too many for client-side apply; apply it server-side, or use ArgoCrdSource.schemaless()`,
+    );
   }
   return { ...definition, spec };
 }

@@ -8,16 +8,25 @@ import { within } from '../util/errors';
 import { copyJson } from '../util/json';
 
 /** Deleting a CRD deletes every object of its kind. */
-const PROTECTION = { 'helm.sh/resource-policy': 'keep', 'argocd.argoproj.io/sync-options': 'ServerSideApply=true,Prune=false,Delete=false' };
+const PROTECTION = {
+  'helm.sh/resource-policy': 'keep',
+  'argocd.argoproj.io/sync-options': 'ServerSideApply=true,Prune=false,Delete=false',
+};
 
 /** It writes itself, since cdk8s would add the Chart's namespace and be slow over so much data. */
 export class CrdObject extends ApiObject {
   private readonly jsonPatches: JsonPatch[] = [];
   private copied?: string;
 
-  constructor(scope: Construct, public readonly definition: Definition) {
+  constructor(
+    scope: Construct,
+    public readonly definition: Definition,
+  ) {
     const { kind, labels, annotations } = definition;
-    super(scope, kind, { ...CRD_TYPE, metadata: { name: crdNameOf(kind), labels, annotations: { ...annotations, ...PROTECTION } } });
+    super(scope, kind, {
+      ...CRD_TYPE,
+      metadata: { name: crdNameOf(kind), labels, annotations: { ...annotations, ...PROTECTION } },
+    });
   }
 
   public addJsonPatch(...ops: JsonPatch[]): void {
@@ -41,7 +50,9 @@ export class CrdObject extends ApiObject {
       resolution.decorate(manifest.metadata);
       const output = copyJson(manifest, !process.env.CDK8S_DISABLE_SORT);
       if (this.copied && this.copied !== JSON.stringify([output.metadata, this.jsonPatches.length])) {
-        console.warn(`Warning: ${this.node.path}: it was marked or patched after writeHelmChart or writeTerraform, whose files lack the change; call them last`);
+        console.warn(
+          `Warning: ${this.node.path}: it was marked or patched after writeHelmChart or writeTerraform, whose files lack the change; call them last`,
+        );
         this.copied = undefined;
       }
       return output;

@@ -70,13 +70,17 @@ export interface ArgoCrdTerraformOptions {
 }
 
 const PROPS = struct<ArgoCrdsOnlyProps>({
-  source: required(opaque('an ArgoCrdSource, such as ArgoCrdSource.fromRelease("v3.4.3")', (value) => value instanceof ArgoCrdSource)),
+  source: required(
+    opaque('an ArgoCrdSource, such as ArgoCrdSource.fromRelease("v3.4.3")', (value) => value instanceof ArgoCrdSource),
+  ),
   kinds: listOf(oneOf('ArgoCrdKind', ArgoCrdKind)),
   fitClientSideApply: flag,
 });
 
 const TERRAFORM_OPTIONS = struct<ArgoCrdTerraformOptions>({
-  resource: oneOf('ArgoCrdTerraformResource', ArgoCrdTerraformResource), releaseName: text, releaseNamespace: text,
+  resource: oneOf('ArgoCrdTerraformResource', ArgoCrdTerraformResource),
+  releaseName: text,
+  releaseNamespace: text,
 });
 
 /** Argo CD's CRDs and nothing else, protected against Helm's uninstall and Argo CD's prune and delete. */
@@ -91,12 +95,23 @@ export class ArgoCrdsOnly extends Construct {
       if (kinds?.length === 0) throw new Error('kinds is empty; leave it out for all');
       const all = source._definitions();
       const missing = kinds?.find((kind) => !all.some((definition) => definition.kind === kind));
-      if (missing) throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);
+      if (missing) {
+        throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);
+      }
       const chosen = all.filter(({ kind }) => kinds?.includes(kind) ?? true);
       const chart = Chart.of(scope);
-      const twin = chart.node.findAll().filter(ApiObject.isApiObject)
-        .find((each) => each.chart === chart && each.kind === CRD_TYPE.kind && chosen.some(({ kind }) => crdNameOf(kind) === each.name));
-      if (twin) throw new Error(`${twin.node.path} defines ${twin.name} in this Chart already; keep one, or narrow kinds`);
+      const twin = chart.node
+        .findAll()
+        .filter(ApiObject.isApiObject)
+        .find(
+          (each) =>
+            each.chart === chart &&
+            each.kind === CRD_TYPE.kind &&
+            chosen.some(({ kind }) => crdNameOf(kind) === each.name),
+        );
+      if (twin) {
+        throw new Error(`${twin.node.path} defines ${twin.name} in this Chart already; keep one, or narrow kinds`);
+      }
       return chosen.map((definition) => (mustFit ? fitClientSideApply(definition) : definition));
     });
     super(scope, id);
@@ -119,15 +134,23 @@ export class ArgoCrdsOnly extends Construct {
   /** Writes a Terraform module for these CRDs, as they stand now. It has no provider configuration and no required variable. */
   public writeTerraform(dir: string, options?: ArgoCrdTerraformOptions): void {
     readTexts(this.node.path, { dir });
-    const { resource, releaseName = 'argocd-crds', releaseNamespace = 'kube-system' } = readArgument(this.node.path, 'options', options, TERRAFORM_OPTIONS) ?? {};
+    const {
+      resource,
+      releaseName = 'argocd-crds',
+      releaseNamespace = 'kube-system',
+    } = readArgument(this.node.path, 'options', options, TERRAFORM_OPTIONS) ?? {};
     const problem = releaseNameProblem(releaseName) ?? namespaceProblem(releaseNamespace, 'releaseNamespace');
     if (problem) throw new Error(`${this.node.path}: ${problem}; correct it`);
     const isManifest = resource === ArgoCrdTerraformResource.KUBERNETES_MANIFEST;
     const marks = this.objects[0].toJson().metadata.annotations ?? {};
     if (!isManifest && marks[RELEASE_NAME] === releaseName && releaseName !== 'argocd-crds') {
-      console.warn(`Warning: ${this.node.path}: the CRDs are marked for the release ${releaseName}. If that is Argo CD's own, this module would replace it with the CRDs alone; give releaseName another name`);
+      console.warn(
+        `Warning: ${this.node.path}: the CRDs are marked for the release ${releaseName}. If that is Argo CD's own, this module would replace it with the CRDs alone; give releaseName another name`,
+      );
     }
-    const files = isManifest ? manifestModule(this.objects) : releaseModule(this.objects, this.version, releaseName, releaseNamespace);
+    const files = isManifest
+      ? manifestModule(this.objects)
+      : releaseModule(this.objects, this.version, releaseName, releaseNamespace);
     writeOutput(dir, {
       kind: 'CRD module',
       ...writtenBy([this]),

@@ -24,27 +24,35 @@ export const CRD_TYPE = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomRe
 export const pluralOf = (kind: ArgoCrdKind): string => `${kind.toLowerCase()}s`;
 export const crdNameOf = (kind: ArgoCrdKind): string => `${pluralOf(kind)}.argoproj.io`;
 
-const OWNERSHIP = /^(meta\.helm\.sh\/|helm\.sh\/|kubectl\.kubernetes\.io\/|argocd\.argoproj\.io\/|app\.kubernetes\.io\/(managed-by|instance)$)/;
+const OWNERSHIP =
+  /^(meta\.helm\.sh\/|helm\.sh\/|kubectl\.kubernetes\.io\/|argocd\.argoproj\.io\/|app\.kubernetes\.io\/(managed-by|instance)$)/;
 
 /** The definition, if this object is a CRD of Argo CD. Argo Rollouts and Workflows share its group, so it goes by name. */
 export function definitionOf(object: JsonMap): Definition | undefined {
-  const kind = KINDS.find((each) => object.kind === CRD_TYPE.kind && getPath(object, ['metadata', 'name']) === crdNameOf(each));
+  const kind = KINDS.find(
+    (each) => object.kind === CRD_TYPE.kind && getPath(object, ['metadata', 'name']) === crdNameOf(each),
+  );
   if (!kind) return undefined;
-  if (object.apiVersion !== CRD_TYPE.apiVersion) throw new Error(`the CRD ${crdNameOf(kind)} is not ${CRD_TYPE.apiVersion}, so it is older than Argo CD 2.6`);
+  if (object.apiVersion !== CRD_TYPE.apiVersion) {
+    throw new Error(`the CRD ${crdNameOf(kind)} is not ${CRD_TYPE.apiVersion}, so it is older than Argo CD 2.6`);
+  }
   const version = getPath(object, ['spec', 'versions', 0]);
   if (!isMap(version) || !version.schema || version.storage === undefined || !getPath(object, ['spec', 'names'])) {
     throw new Error(`the CRD ${crdNameOf(kind)} is incomplete, as if its file were cut short; get it again`);
   }
-  const own = (map: string): Record<string, string> => (
-    Object.fromEntries(Object.entries(getPath(object, ['metadata', map]) ?? {}).filter(([key]) => !OWNERSHIP.test(key)))
-  );
+  const own = (map: string): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(getPath(object, ['metadata', map]) ?? {}).filter(([key]) => !OWNERSHIP.test(key)),
+    );
   // It can only be false, which is the default, and kubernetes_manifest fails on it.
   const { preserveUnknownFields, ...spec } = object.spec as JsonMap;
   return { kind, labels: own('labels'), annotations: own('annotations'), spec };
 }
 
 /** The definitions among some objects, each with the place that it was found in. */
-export function definitionsIn(found: Iterable<readonly [place: string, definition: Definition | undefined]>): Definition[] {
+export function definitionsIn(
+  found: Iterable<readonly [place: string, definition: Definition | undefined]>,
+): Definition[] {
   const byKind = new Map<ArgoCrdKind, readonly [string, Definition]>();
   for (const [place, definition] of found) {
     const earlier = definition && byKind.get(definition.kind);

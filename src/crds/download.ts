@@ -30,7 +30,8 @@ export function downloadCrds(release: string, mirror: string, timeoutSeconds: nu
       return text.replace(/^\ufeff/, '').replace(/\r\n/g, '\n');
     } catch (error) {
       const andMirror = mirror === UPSTREAM ? '' : ', and that the mirror holds it';
-      const fix = error instanceof AbsentError ? `check that Argo CD has a release ${release}${andMirror}` : WITHOUT_NETWORK;
+      const fix =
+        error instanceof AbsentError ? `check that Argo CD has a release ${release}${andMirror}` : WITHOUT_NETWORK;
       throw new Error(withoutCredentials(`cannot get ${place}: ${messageOf(error)}; ${fix}`, [mirror]));
     }
   });

@@ -14,7 +14,12 @@ const fileOf = (kind: ArgoCrdKind): string => `definitions/${pluralOf(kind)}.jso
 
 /** In ASCII, which Terraform does not normalise. */
 function definitionFiles(objects: readonly CrdObject[]): Record<string, string> {
-  return Object.fromEntries(objects.map((object) => [fileOf(object.definition.kind), `${JSON.stringify(object.toCopy()).replace(/[\x7f-\uffff]/g, unicodeEscape)}\n`]));
+  return Object.fromEntries(
+    objects.map((object) => [
+      fileOf(object.definition.kind),
+      `${JSON.stringify(object.toCopy()).replace(/[\x7f-\uffff]/g, unicodeEscape)}\n`,
+    ]),
+  );
 }
 
 /** The definitions are data files, so nothing in them is taken for a template. */
@@ -23,11 +28,21 @@ export function chartFiles(objects: readonly CrdObject[], version: string = '0.0
     ...definitionFiles(objects),
     'Chart.yaml': `${GENERATED}\napiVersion: v2\nname: argocd-crds\ndescription: Argo CD's CRDs, and nothing else\nversion: ${version}\n`,
     'values.yaml': '{}\n',
-    'templates/crds.yaml': objects.map(({ definition }) => `---\n# A comment keeps Helm from reading the stream as JSON.\n{{ .Files.Get "${fileOf(definition.kind)}" }}`).join('\n'),
+    'templates/crds.yaml': objects
+      .map(
+        ({ definition }) =>
+          `---\n# A comment keeps Helm from reading the stream as JSON.\n{{ .Files.Get "${fileOf(definition.kind)}" }}`,
+      )
+      .join('\n'),
   };
 }
 
-export function releaseModule(objects: readonly CrdObject[], version: string | undefined, releaseName: string, namespace: string): Files {
+export function releaseModule(
+  objects: readonly CrdObject[],
+  version: string | undefined,
+  releaseName: string,
+  namespace: string,
+): Files {
   const chart = chartFiles(objects, version);
   const release = hclBlock('resource "helm_release" "crds"', {
     name: hclString(releaseName),
@@ -38,11 +53,18 @@ export function releaseModule(objects: readonly CrdObject[], version: string | u
     values: `["digest: sha256-${sha256(JSON.stringify(chart))}"]`,
   });
   const main = [moduleHead('helm', '>= 3.0'), release, ...KINDS.map(addressOf).map(forget)].join('\n');
-  return { ...Object.fromEntries(Object.entries(chart).map(([name, text]) => [`chart/${name}`, text])), 'main.tf': main };
+  return {
+    ...Object.fromEntries(Object.entries(chart).map(([name, text]) => [`chart/${name}`, text])),
+    'main.tf': main,
+  };
 }
 
 export function manifestModule(objects: readonly CrdObject[]): Files {
-  const variable = hclBlock('variable "force_conflicts"', { description: '"Take over fields that another tool has written."', type: 'bool', default: false });
+  const variable = hclBlock('variable "force_conflicts"', {
+    description: '"Take over fields that another tool has written."',
+    type: 'bool',
+    default: false,
+  });
   const resources = objects.map((object) => {
     const { kind } = object.definition;
     // Helm 4 conflicts with a schema that any other manager wrote.
@@ -55,7 +77,12 @@ export function manifestModule(objects: readonly CrdObject[]): Files {
     );
   });
   const absent = KINDS.filter((kind) => !objects.some(({ definition }) => definition.kind === kind)).map(addressOf);
-  const main = [moduleHead('kubernetes', '>= 2.30'), variable, ...resources, ...[...absent, RELEASE_ADDRESS].map(forget)].join('\n');
+  const main = [
+    moduleHead('kubernetes', '>= 2.30'),
+    variable,
+    ...resources,
+    ...[...absent, RELEASE_ADDRESS].map(forget),
+  ].join('\n');
   return { ...definitionFiles(objects), 'main.tf': main };
 }
 

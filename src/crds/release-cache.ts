@@ -14,7 +14,12 @@ import { publishFolder, readText, writeFiles } from '../util/files';
 import { JsonMap } from '../util/json';
 import { MAX_MANIFEST_FILE_BYTES } from '../util/limits';
 
-export interface ReleaseRequest { readonly release: string; readonly mirror: string; readonly cacheDir: string; readonly timeoutSeconds: number }
+export interface ReleaseRequest {
+  readonly release: string;
+  readonly mirror: string;
+  readonly cacheDir: string;
+  readonly timeoutSeconds: number;
+}
 
 type Lock = Record<ArgoCrdKind, { upstream: string; json: string }>;
 
@@ -22,7 +27,9 @@ const jsonFileOf = (kind: ArgoCrdKind): string => crdFileOf(kind).replace('.yaml
 
 export function knownDigests(release: string): readonly string[] | undefined {
   const [, minor, patch] = /^v(\d+\.\d+)\.(\d+)$/.exec(release) ?? [];
-  return KNOWN_RELEASES.find(([known, first, last]) => known === minor && first <= Number(patch) && Number(patch) <= last)?.[3];
+  return KNOWN_RELEASES.find(
+    ([known, first, last]) => known === minor && first <= Number(patch) && Number(patch) <= last,
+  )?.[3];
 }
 
 export function loadRelease(request: ReleaseRequest): Definition[] {
@@ -31,18 +38,25 @@ export function loadRelease(request: ReleaseRequest): Definition[] {
   try {
     return read(folder, knownDigests(request.release));
   } catch (error) {
-    throw new Error(`the cache ${folder} is damaged: ${messageOf(error)}; restore it from git, or delete that folder to fetch it again`);
+    throw new Error(
+      `the cache ${folder} is damaged: ${messageOf(error)}; restore it from git, or delete that folder to fetch it again`,
+    );
   }
 }
 
 function read(folder: string, known: readonly string[] | undefined): Definition[] {
-  const parse = (name: string): unknown => within(name, () => JSON.parse(readText(path.join(folder, name), MAX_MANIFEST_FILE_BYTES)));
+  const parse = (name: string): unknown =>
+    within(name, () => JSON.parse(readText(path.join(folder, name), MAX_MANIFEST_FILE_BYTES)));
   const lock = parse('lock.json') as Partial<Lock> | null;
   return KINDS.map((kind, i) => {
     const object = parse(jsonFileOf(kind)) as JsonMap;
     // Of the data and not of the bytes, so that a formatter or git's line ends do no harm.
-    if (sha256(JSON.stringify(object)) !== lock?.[kind]?.json) throw new Error(`${jsonFileOf(kind)} does not match lock.json`);
-    if (known && lock[kind].upstream !== known[i]) throw new Error(`${jsonFileOf(kind)} was not made from upstream's file`);
+    if (sha256(JSON.stringify(object)) !== lock?.[kind]?.json) {
+      throw new Error(`${jsonFileOf(kind)} does not match lock.json`);
+    }
+    if (known && lock[kind].upstream !== known[i]) {
+      throw new Error(`${jsonFileOf(kind)} was not made from upstream's file`);
+    }
     return definitionOf(object)!;
   });
 }
@@ -51,14 +65,26 @@ function fill(folder: string, { release, mirror, timeoutSeconds }: ReleaseReques
   const known = knownDigests(release);
   const files: Record<string, string> = {};
   const lock: Partial<Lock> = {};
-  downloadCrds(release, mirror, timeoutSeconds).forEach((text, i) => within(`${crdFileOf(KINDS[i])} of ${release}`, () => {
-    const [kind, upstream] = [KINDS[i], sha256(text)];
-    if (known && upstream !== known[i]) throw new Error(`it was cut short or altered: its SHA-256 is ${upstream}, and upstream's is ${known[i]}; try again, or correct the mirror`);
-    const object = readObjects(text)[0]?.object;
-    if (!object || definitionOf(object)?.kind !== kind) throw new Error(`it is not the ${kind} CRD; correct the mirror`);
-    files[jsonFileOf(kind)] = `${JSON.stringify(object)}\n`;
-    lock[kind] = { upstream, json: sha256(JSON.stringify(object)) };
-  }));
+  downloadCrds(release, mirror, timeoutSeconds).forEach((text, i) =>
+    within(`${crdFileOf(KINDS[i])} of ${release}`, () => {
+      const [kind, upstream] = [KINDS[i], sha256(text)];
+      if (known && upstream !== known[i]) {
+        throw new Error(
+          `it was cut short or altered: its SHA-256 is ${upstream}, and upstream's is ${known[i]}; try again, or correct the mirror`,
+        );
+      }
+      const object = readObjects(text)[0]?.object;
+      if (!object || definitionOf(object)?.kind !== kind) {
+        throw new Error(`it is not the ${kind} CRD; correct the mirror`);
+      }
+      files[jsonFileOf(kind)] = `${JSON.stringify(object)}\n`;
+      lock[kind] = { upstream, json: sha256(JSON.stringify(object)) };
+    }),
+  );
   publishFolder(folder, (draft) => writeFiles(draft, { ...files, 'lock.json': `${JSON.stringify(lock, null, 2)}\n` }));
-  if (!known) console.warn(`Warning: Argo CD ${release} is newer than this library's table of digests, so its CRDs were not verified. They are now pinned in ${folder}; commit that folder.`);
+  if (!known) {
+    console.warn(
+      `Warning: Argo CD ${release} is newer than this library's table of digests, so its CRDs were not verified. They are now pinned in ${folder}; commit that folder.`,
+    );
+  }
 }

@@ -1,7 +1,7 @@
 import { ArgoCrdKind, crdNameOf, Definition, pluralOf } from './definitions';
 import { JsonMap } from '../util/json';
 
-export const OPEN_MAP = { 'type': 'object', 'x-kubernetes-preserve-unknown-fields': true };
+export const OPEN_MAP = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 
 const column = (name: string, jsonPath: string): JsonMap => ({ name, jsonPath, type: 'string' });
 
@@ -10,9 +10,18 @@ const PARTICULARS: Record<ArgoCrdKind, { shortNames: string[]; fields: string[];
   [ArgoCrdKind.APPLICATION]: {
     shortNames: ['app', 'apps'],
     fields: ['spec', 'status', 'operation'],
-    version: { additionalPrinterColumns: [column('Sync Status', '.status.sync.status'), column('Health Status', '.status.health.status')] },
+    version: {
+      additionalPrinterColumns: [
+        column('Sync Status', '.status.sync.status'),
+        column('Health Status', '.status.health.status'),
+      ],
+    },
   },
-  [ArgoCrdKind.APPLICATION_SET]: { shortNames: ['appset', 'appsets'], fields: ['spec', 'status'], version: { subresources: { status: {} } } },
+  [ArgoCrdKind.APPLICATION_SET]: {
+    shortNames: ['appset', 'appsets'],
+    fields: ['spec', 'status'],
+    version: { subresources: { status: {} } },
+  },
   [ArgoCrdKind.APP_PROJECT]: { shortNames: ['appproj', 'appprojs'], fields: ['spec', 'status'], version: {} },
 };
 
@@ -22,7 +31,10 @@ export function schemalessDefinition(kind: ArgoCrdKind): Definition {
   return {
     kind,
     labels: { 'app.kubernetes.io/name': crdNameOf(kind), 'app.kubernetes.io/part-of': 'argocd' },
-    annotations: { 'cdk8s-argocd/schemaless': 'As first installed, this definition has no schema, so the API server validates nothing.' },
+    annotations: {
+      'cdk8s-argocd/schemaless':
+        'As first installed, this definition has no schema, so the API server validates nothing.',
+    },
     spec: {
       group: 'argoproj.io',
       scope: 'Namespaced',

@@ -49,11 +49,19 @@ export class ArgoCrdSource {
     readTexts('ArgoCrdSource.fromRelease', { version });
     const given = readArgument('ArgoCrdSource.fromRelease', 'options', options, RELEASE_OPTIONS);
     if (!/^v?\d+\.\d+\.\d+(-rc\d+)?$/.test(version) || isBefore(parseVersion(version)!, '2.6')) {
-      const [minor, , patch] = KNOWN_RELEASES.filter(([known]) => known === String(version).replace(/^v/, '')).pop() ?? KNOWN_RELEASES.at(-1)!;
-      throw new Error(`ArgoCrdSource.fromRelease: ${quote(String(version))} must be one whole Argo CD release from 2.6.0 on, such as "v${minor}.${patch}"`);
+      const [minor, , patch] =
+        KNOWN_RELEASES.filter(([known]) => known === String(version).replace(/^v/, '')).pop() ?? KNOWN_RELEASES.at(-1)!;
+      throw new Error(
+        `ArgoCrdSource.fromRelease: ${quote(String(version))} must be one whole Argo CD release from 2.6.0 on, such as "v${minor}.${patch}"`,
+      );
     }
     const release = version.replace(/^v?/, 'v');
-    const request = { release, mirror: given?.mirror || UPSTREAM, cacheDir: given?.cacheDir || 'argocd-crds', timeoutSeconds: given?.timeoutSeconds ?? 60 };
+    const request = {
+      release,
+      mirror: given?.mirror || UPSTREAM,
+      cacheDir: given?.cacheDir || 'argocd-crds',
+      timeoutSeconds: given?.timeoutSeconds ?? 60,
+    };
     return new ArgoCrdSource(() => loadRelease(request), release.slice(1));
   }
 
@@ -64,12 +72,20 @@ export class ArgoCrdSource {
    */
   public static fromFiles(path: string): ArgoCrdSource {
     readTexts('ArgoCrdSource.fromFiles', { path });
-    return new ArgoCrdSource(() => within(path, () => definitionsIn(manifestFiles(path).flatMap((file) => within(file, () => (
-      readObjectFile(file).map(({ object, lineOf }) => {
-        const definition = definitionOf(object);
-        return [definition ? `${file}:${lineOf([])}` : file, definition] as const;
-      })
-    ))))));
+    return new ArgoCrdSource(() =>
+      within(path, () =>
+        definitionsIn(
+          manifestFiles(path).flatMap((file) =>
+            within(file, () =>
+              readObjectFile(file).map(({ object, lineOf }) => {
+                const definition = definitionOf(object);
+                return [definition ? `${file}:${lineOf([])}` : file, definition] as const;
+              }),
+            ),
+          ),
+        ),
+      ),
+    );
   }
 
   /** The CRDs of an argo-cd chart, so that they match the chart that will adopt them. It runs Helm, on every synth. */
@@ -77,7 +93,9 @@ export class ArgoCrdSource {
     const location = readArgument('ArgoCrdSource.fromHelmChart', 'chart', chart, HELM_CHART)._location;
     return new ArgoCrdSource(() => {
       const output = runWorker<ChartLocation, string>('crds/chart-worker', location);
-      return within('the chart', () => definitionsIn(readObjects(output).map(({ object }) => ['its output', definitionOf(object)])));
+      return within('the chart', () =>
+        definitionsIn(readObjects(output).map(({ object }) => ['its output', definitionOf(object)])),
+      );
     });
   }
 
@@ -98,6 +116,6 @@ export class ArgoCrdSource {
 
   /** @internal */
   public _definitions(): Definition[] {
-    return this.loaded ??= this.load();
+    return (this.loaded ??= this.load());
   }
 }

@@ -65,7 +65,9 @@ export class Helm {
     } catch (error) {
       // Helm says this when it could not get an index.
       const cause = messageOf(error).replace(/^no cached repo[^]*/, 'a repository did not answer');
-      throw new Error(withoutCredentials(`cannot get the chart's dependencies from ${urls.join(', ')}: ${cause}`, urls));
+      throw new Error(
+        withoutCredentials(`cannot get the chart's dependencies from ${urls.join(', ')}: ${cause}`, urls),
+      );
     }
   }
 

@@ -27,7 +27,9 @@ export function captureValues(input: unknown, start: KeyPath, resolver?: Resolve
   const data = capture.copy(input);
   const { hasTokens } = capture;
   if (resolver && data === undefined) return { data: {}, hasTokens };
-  if (!isMap(data) && !(hasTokens && !Array.isArray(data))) capture.fail(`is ${describe(data)}, but must be a map of values`);
+  if (!isMap(data) && !(hasTokens && !Array.isArray(data))) {
+    capture.fail(`is ${describe(data)}, but must be a map of values`);
+  }
   return { data: data as JsonMap, hasTokens };
 }
 
@@ -36,7 +38,10 @@ class Capture {
   private size = 0;
   private readonly parents: unknown[] = [];
 
-  constructor(private readonly path: (string | number)[], private readonly resolver: Resolver | undefined) {}
+  constructor(
+    private readonly path: (string | number)[],
+    private readonly resolver: Resolver | undefined,
+  ) {}
 
   public copy(given: unknown): Json | undefined {
     const { path, parents, resolver } = this;
@@ -50,7 +55,7 @@ class Capture {
     parents.push(given);
     const keys = isList ? undefined : Object.keys(value);
     const result = (isList ? [] : {}) as JsonMap;
-    for (let i = 0; i < (keys ?? value as unknown[]).length; i++) {
+    for (let i = 0; i < (keys ?? (value as unknown[])).length; i++) {
       const key = keys ? keys[i] : i;
       path.push(key);
       this.count(keys ? keys[i] : '');
@@ -76,13 +81,17 @@ class Capture {
     if (value == null || typeof value === 'boolean') return value as boolean | null | undefined;
     if (typeof value !== 'number') return this.token(value);
     if (!Number.isFinite(value)) this.fail(`is ${value}, which Helm refuses; use a finite number or a string`);
-    if (Math.abs(value) > Number.MAX_SAFE_INTEGER) this.fail(`is an unsafe integer (about ${value}): past 2^53 Helm loses digits; write it as a string`);
+    if (Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+      this.fail(`is an unsafe integer (about ${value}): past 2^53 Helm loses digits; write it as a string`);
+    }
     return value === 0 ? 0 : value;
   }
 
   private token(value: unknown): Json {
     if (this.resolver || !mayBeToken(value)) {
-      this.fail(`is ${describe(value)}; Helm takes only maps, lists, strings, numbers, booleans and null, so convert it to one`);
+      this.fail(
+        `is ${describe(value)}; Helm takes only maps, lists, strings, numbers, booleans and null, so convert it to one`,
+      );
     }
     this.hasTokens = true;
     return value as Json;
@@ -91,8 +100,12 @@ class Capture {
   private count(text: string): void {
     this.size += text.length + 2;
     if (this.size > MAX_OBJECT_BYTES) {
-      this.fail(`takes the values past ${bytes(MAX_OBJECT_BYTES)}, which is all that etcd stores of an object; move them to a HelmValueFile`);
+      this.fail(
+        `takes the values past ${bytes(MAX_OBJECT_BYTES)}, which is all that etcd stores of an object; move them to a HelmValueFile`,
+      );
     }
-    if (!(text as Text).isWellFormed()) this.fail('holds half of a surrogate pair, which is not text; encode binary data as base64');
+    if (!(text as Text).isWellFormed()) {
+      this.fail('holds half of a surrogate pair, which is not text; encode binary data as base64');
+    }
   }
 }

@@ -13,9 +13,13 @@ export function readChartFiles(folder: string): ChartFiles {
   const files: ChartFiles = new Map();
   const add = (name: string, content: Buffer): void => {
     if (!/(^|\/)charts\/[^/]+\.tgz$/.test(name)) return void files.set(name, content.toString('utf8'));
-    for (const [inner, bytes] of untar(gunzipSync(content, { maxOutputLength: MAX_CHART_BYTES }))) add(`${name}/${inner.replace(/^[^/]+\//, '')}`, bytes);
+    for (const [inner, bytes] of untar(gunzipSync(content, { maxOutputLength: MAX_CHART_BYTES }))) {
+      add(`${name}/${inner.replace(/^[^/]+\//, '')}`, bytes);
+    }
   };
-  for (const file of listFiles(folder).filter((each) => fs.lstatSync(each).isFile())) add(pathFrom(folder, file), fs.readFileSync(file));
+  for (const file of listFiles(folder).filter((each) => fs.lstatSync(each).isFile())) {
+    add(pathFrom(folder, file), fs.readFileSync(file));
+  }
   return files;
 }
 
@@ -29,12 +33,15 @@ export function subchartFiles(files: ChartFiles): ChartFiles[] {
 }
 
 function* untar(archive: Buffer): Generator<[string, Buffer]> {
-  const field = (start: number, length: number): string => archive.toString('utf8', start, start + length).replace(/\0[^]*/, '');
+  const field = (start: number, length: number): string =>
+    archive.toString('utf8', start, start + length).replace(/\0[^]*/, '');
   let longName: string | undefined;
   for (let at = 0; at + 512 <= archive.length && archive[at] !== 0;) {
     const size = parseInt(field(at + 124, 12), 8) || 0;
     const content = archive.subarray(at + 512, at + 512 + size);
-    if (['0', ''].includes(field(at + 156, 1))) yield [longName ?? path.posix.join(field(at + 345, 155), field(at, 100)), content];
+    if (['0', ''].includes(field(at + 156, 1))) {
+      yield [longName ?? path.posix.join(field(at + 345, 155), field(at, 100)), content];
+    }
     longName = field(at + 156, 1) === 'x' ? / path=(.*)/.exec(content.toString('utf8'))?.[1] : undefined;
     at += 512 + Math.ceil(size / 512) * 512;
   }

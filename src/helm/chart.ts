@@ -23,9 +23,17 @@ export class HelmChart {
    */
   public static fromRepository(url: string, name: string, version: string): HelmChart {
     readTexts('HelmChart.fromRepository', { url, name, version });
-    if (String(name).includes('://')) throw new Error(`HelmChart.fromRepository: the name ${quote(name)} is an address; the order is url, name, version`);
+    if (String(name).includes('://')) {
+      throw new Error(
+        `HelmChart.fromRepository: the name ${quote(name)} is an address; the order is url, name, version`,
+      );
+    }
     const isOci = typeof url === 'string' && OCI_SCHEME.test(url);
-    return new HelmChart({ repoURL: isOci ? url.replace(OCI_SCHEME, '').replace(/\/+$/, '') : url, chart: name, targetRevision: version });
+    return new HelmChart({
+      repoURL: isOci ? url.replace(OCI_SCHEME, '').replace(/\/+$/, '') : url,
+      chart: name,
+      targetRevision: version,
+    });
   }
 
   /**
@@ -37,11 +45,17 @@ export class HelmChart {
   public static fromOci(reference: string, version: string): HelmChart {
     if (arguments.length !== 2) throw new Error('HelmChart.fromOci: it takes "host/path/chart" and then the version');
     readTexts('HelmChart.fromOci', { reference, version });
-    const parts = /^(?:(?:oci|https?):\/\/)?([^/\s]+(?:\/[^/\s]+)*)\/([^/:@\s]+)([:@][^/]*)?\/*$/i.exec(String(reference).trim());
-    if (!parts) throw new Error(`HelmChart.fromOci: ${quote(String(reference))} names no chart; write it as host/path/chart`);
+    const parts = /^(?:(?:oci|https?):\/\/)?([^/\s]+(?:\/[^/\s]+)*)\/([^/:@\s]+)([:@][^/]*)?\/*$/i.exec(
+      String(reference).trim(),
+    );
+    if (!parts) {
+      throw new Error(`HelmChart.fromOci: ${quote(String(reference))} names no chart; write it as host/path/chart`);
+    }
     const [, repoURL, chart, tag] = parts;
     if (tag && tag !== `:${version}`) {
-      throw new Error(`HelmChart.fromOci: ${quote(reference)} ends in ${quote(tag)}, but the version is ${quote(version)}; remove it from the reference`);
+      throw new Error(
+        `HelmChart.fromOci: ${quote(reference)} ends in ${quote(tag)}, but the version is ${quote(version)}; remove it from the reference`,
+      );
     }
     return new HelmChart({ repoURL, chart, targetRevision: version });
   }
@@ -58,7 +72,9 @@ export class HelmChart {
   public static fromOciArtifact(url: string, version: string, path?: string): HelmChart {
     readTexts('HelmChart.fromOciArtifact', { url, version, path: path ?? '.' });
     const reference = String(url).replace(OCI_SCHEME, '');
-    if (/\/[^/]*[:@][^/]*$/.test(reference)) throw new Error(`HelmChart.fromOciArtifact: ${quote(url)} ends in a tag or digest; give that as the version`);
+    if (/\/[^/]*[:@][^/]*$/.test(reference)) {
+      throw new Error(`HelmChart.fromOciArtifact: ${quote(url)} ends in a tag or digest; give that as the version`);
+    }
     return new HelmChart({ repoURL: `oci://${reference}`, path: path ?? '.', targetRevision: version });
   }
 
@@ -71,7 +87,11 @@ export class HelmChart {
    */
   public static fromGit(url: string, path: string, revision?: string): HelmChart {
     readTexts('HelmChart.fromGit', { url, path });
-    return new HelmChart({ repoURL: url, path, targetRevision: readArgument('HelmChart.fromGit', 'revision', revision, text) || undefined });
+    return new HelmChart({
+      repoURL: url,
+      path,
+      targetRevision: readArgument('HelmChart.fromGit', 'revision', revision, text) || undefined,
+    });
   }
 
   /** @internal */
@@ -97,5 +117,7 @@ export function pullArguments({ repoURL, chart, targetRevision = '' }: ChartLoca
   const version = `--version=${targetRevision}`;
   if (OCI_SCHEME.test(repoURL)) return [version, '--', repoURL];
   if (!chart) return undefined;
-  return isOciRepository(repoURL) ? [version, '--', `oci://${repoURL}/${chart}`] : [version, `--repo=${repoURL}`, '--', chart];
+  return isOciRepository(repoURL)
+    ? [version, '--', `oci://${repoURL}/${chart}`]
+    : [version, `--repo=${repoURL}`, '--', chart];
 }

@@ -18,14 +18,19 @@ export function mayBeAltered(text: string): boolean {
   return /^[-+.\d]/.test(text) && typeof resolvePlain(text) !== 'string' && !QUOTED_BY_CDK8S.test(text);
 }
 
-export interface Loss { readonly path: KeyPath; readonly reason: string }
+export interface Loss {
+  readonly path: KeyPath;
+  readonly reason: string;
+}
 
 /** The first thing that would not survive as structured data in a Kubernetes object. Values never change, so it is sought once. */
 export const findLoss = memoize((values: JsonMap): Loss | undefined => lossIn(values, false));
 
 function lossIn(value: Json, inList: boolean): Loss | undefined {
   if (value === null) return { path: [], reason: 'is null, which client-side apply strips' };
-  if (typeof value === 'string') return mayBeAltered(value) ? { path: [], reason: 'is a string that YAML on the way to Helm may alter' } : undefined;
+  if (typeof value === 'string') {
+    return mayBeAltered(value) ? { path: [], reason: 'is a string that YAML on the way to Helm may alter' } : undefined;
+  }
   if (typeof value !== 'object') return undefined;
 
   if (Array.isArray(value)) {
@@ -36,9 +41,13 @@ function lossIn(value: Json, inList: boolean): Loss | undefined {
     return undefined;
   }
   const keys = Object.keys(value);
-  if (keys.length === 0 && !inList) return { path: [], reason: 'is an empty map, which server-side apply can turn into null' };
+  if (keys.length === 0 && !inList) {
+    return { path: [], reason: 'is an empty map, which server-side apply can turn into null' };
+  }
   for (const key of keys) {
-    const loss = isRiskyKey(key) ? { path: [], reason: 'is a key that is dropped or altered on the way to Helm' } : lossIn(value[key], inList);
+    const loss = isRiskyKey(key)
+      ? { path: [], reason: 'is a key that is dropped or altered on the way to Helm' }
+      : lossIn(value[key], inList);
     if (loss) return { ...loss, path: [key, ...loss.path] };
   }
   return undefined;
@@ -49,7 +58,16 @@ const safeKeys = new Set<string>();
 
 export function isRiskyKey(key: string): boolean {
   if (safeKeys.has(key)) return false;
-  if (key === '<<' || key === '__proto__' || key === 'constructor' || key.length > 250 || key.includes('\n') || mayBeAltered(key)) return true;
+  if (
+    key === '<<' ||
+    key === '__proto__' ||
+    key === 'constructor' ||
+    key.length > 250 ||
+    key.includes('\n') ||
+    mayBeAltered(key)
+  ) {
+    return true;
+  }
   safeKeys.add(key);
   return false;
 }

@@ -18,9 +18,13 @@ export function readObjects(text: string): FoundObject[] {
   return readYaml(text, MAX_MANIFEST_NODES).flatMap((document) => {
     const open = (data: unknown, at: KeyPath): FoundObject[] => {
       if (data === null) return [];
-      if (Array.isArray(data) && at.length === 0) return data.flatMap((item, i) => (isMap(item) ? open(item, [i]) : []));
+      if (Array.isArray(data) && at.length === 0) {
+        return data.flatMap((item, i) => (isMap(item) ? open(item, [i]) : []));
+      }
       if (!isMap(data)) throw new YamlError(document.lineOf(at), `this is ${describe(data)}, and no Kubernetes object`);
-      if (String(data.kind).endsWith('List') && Array.isArray(data.items)) return data.items.flatMap((item, i) => open(item, [...at, 'items', i]));
+      if (String(data.kind).endsWith('List') && Array.isArray(data.items)) {
+        return data.items.flatMap((item, i) => open(item, [...at, 'items', i]));
+      }
       return [{ object: data, document, lineOf: (path) => document.lineOf([...at, ...path]) }];
     };
     return open(document.data, []);
@@ -37,7 +41,8 @@ export function readSeparateObjects(text: string): FoundObject[] {
   for (const document of new Set(objects.map((object) => object.document))) {
     const line = secondObjectLine(document);
     if (line === undefined) continue;
-    const fix = 'put a line "---" before it. "cdk8s synth --stdout" leaves that out between Charts, so give its output folder';
+    const fix =
+      'put a line "---" before it. "cdk8s synth --stdout" leaves that out between Charts, so give its output folder';
     throw new YamlError(line, `a second object starts here, and kubectl and Argo CD would see only the last; ${fix}`);
   }
   return objects;
@@ -52,5 +57,7 @@ export function secondObjectLine(document: YamlDocument): number | undefined {
 
 /** The file itself, or the YAML and JSON files beneath a folder. */
 export function manifestFiles(place: string): string[] {
-  return fs.statSync(place, { throwIfNoEntry: false })?.isDirectory() ? listFiles(place).filter((file) => /\.(ya?ml|json)$/i.test(file)) : [place];
+  return fs.statSync(place, { throwIfNoEntry: false })?.isDirectory()
+    ? listFiles(place).filter((file) => /\.(ya?ml|json)$/i.test(file))
+    : [place];
 }

@@ -14,7 +14,11 @@ export interface HelmRawParameterOptions {
   readonly forceString?: boolean;
 }
 
-export interface ParameterSpec { readonly name: string; readonly value?: string; readonly forceString?: boolean }
+export interface ParameterSpec {
+  readonly name: string;
+  readonly value?: string;
+  readonly forceString?: boolean;
+}
 
 // No argument holds NUL, and cdk8s writes the others unescaped.
 const UNWRITABLE = /[\0\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
@@ -33,15 +37,25 @@ export class HelmParameter {
     const keys = readValuePath('HelmParameter.literal', path);
     const name = parameterNameOf(keys);
     if (UNWRITABLE.test(name) || (typeof value === 'string' && UNWRITABLE.test(value))) {
-      throw new Error(`HelmParameter.literal: ${formatPath(keys)} holds an invisible character that a parameter cannot carry; put it in values`);
+      throw new Error(
+        `HelmParameter.literal: ${formatPath(keys)} holds an invisible character that a parameter cannot carry; put it in values`,
+      );
     }
     if (value === null || value === NULL_MARKER) return new HelmParameter({ name, value: 'null' });
-    if (typeof value === 'boolean' || Number.isSafeInteger(value)) return new HelmParameter({ name, value: String(value) });
+    if (typeof value === 'boolean' || Number.isSafeInteger(value)) {
+      return new HelmParameter({ name, value: String(value) });
+    }
     if (typeof value === 'string') {
       // Argo CD substitutes `$` in values, though not in names.
-      return new HelmParameter({ name: shield(name), value: shield(escapeForSet(value).replace(/\$/g, '$$$$')) || undefined, forceString: true });
+      return new HelmParameter({
+        name: shield(name),
+        value: shield(escapeForSet(value).replace(/\$/g, '$$$$')) || undefined,
+        forceString: true,
+      });
     }
-    throw new Error(`HelmParameter.literal: ${formatPath(keys)} is ${describe(value)}, but Helm's --set carries only text, safe whole numbers, booleans and null; put it in values`);
+    throw new Error(
+      `HelmParameter.literal: ${formatPath(keys)} is ${describe(value)}, but Helm's --set carries only text, safe whole numbers, booleans and null; put it in values`,
+    );
   }
 
   /**
@@ -71,7 +85,9 @@ export function parameterNameOf(keys: readonly string[]): string {
 
 export function readValuePath(where: string, path: string[]): string[] {
   if (!Array.isArray(path) || path.length === 0 || path.some((key) => typeof key !== 'string' || key === '')) {
-    throw new Error(`${where}: the path ${JSON.stringify(path)} must be a list of map keys, such as ["image", "tag"]; only HelmParameter.raw("hosts[0]", ...) reaches into a list`);
+    throw new Error(
+      `${where}: the path ${JSON.stringify(path)} must be a list of map keys, such as ["image", "tag"]; only HelmParameter.raw("hosts[0]", ...) reaches into a list`,
+    );
   }
   return [...path];
 }

@@ -22,7 +22,10 @@ export class HelmValueFile {
    */
   public static fromGit(url: string, path: string, revision?: string): HelmValueFile {
     readTexts('HelmValueFile.fromGit', { url, path });
-    return new HelmValueFile(path, { repoURL: url, targetRevision: readArgument('HelmValueFile.fromGit', 'revision', revision, text) || undefined });
+    return new HelmValueFile(path, {
+      repoURL: url,
+      targetRevision: readArgument('HelmValueFile.fromGit', 'revision', revision, text) || undefined,
+    });
   }
 
   /**

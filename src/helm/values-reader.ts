@@ -12,13 +12,22 @@ export function readValues(text: string): JsonMap {
   const [document, second] = readYaml(text).filter(({ data }) => data !== null);
   if (!document) return {};
   if (second) {
-    throw new UnsupportedYamlError(second.lineOf([]), 'a second document starts here, which Helm 3 ignores and Helm 4 merges; make each document a layer of its own');
+    throw new UnsupportedYamlError(
+      second.lineOf([]),
+      'a second document starts here, which Helm 3 ignores and Helm 4 merges; make each document a layer of its own',
+    );
   }
   if (!isMap(document.data)) {
-    throw new YamlError(document.lineOf([]), `the document is ${describe(document.data)}, but values must be a map; write "key: value" lines`);
+    throw new YamlError(
+      document.lineOf([]),
+      `the document is ${describe(document.data)}, but values must be a map; write "key: value" lines`,
+    );
   }
   if (document.unendedBlockLine) {
-    throw new UnsupportedYamlError(document.unendedBlockLine, 'this block string ends the text with no final newline, where Helm 4 adds one to it and Helm 3 does not; end the text with a newline');
+    throw new UnsupportedYamlError(
+      document.unendedBlockLine,
+      'this block string ends the text with no final newline, where Helm 4 adds one to it and Helm 3 does not; end the text with a newline',
+    );
   }
   try {
     return captureValues(document.data, []).data;

@@ -18,15 +18,26 @@ export function writeValues(values: JsonMap | Json[], custom?: StringWriter): st
 }
 
 /** Adds lines, unless the map or list is empty. `first` stands before the first line, and `indent` before the others. */
-function block(value: JsonMap | Json[], first: string, indent: string, custom: StringWriter | undefined, lines: string[]): boolean {
+function block(
+  value: JsonMap | Json[],
+  first: string,
+  indent: string,
+  custom: StringWriter | undefined,
+  lines: string[],
+): boolean {
   const inner = `${indent}  `;
   const keys = Array.isArray(value) ? undefined : sortedKeys(value);
-  const { length } = keys ?? value as Json[];
+  const { length } = keys ?? (value as Json[]);
   for (let i = 0; i < length; i++) {
     const item = keys ? (value as JsonMap)[keys[i]] : (value as Json[])[i];
     const name = keys && (custom?.(keys[i], true) ?? keyText(keys[i]));
-    const lead = (i > 0 ? indent : first) + (name === undefined ? '-' : name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`);
-    const isNested = typeof item === 'object' && item !== null && block(item, keys ? `${lead}\n${inner}` : `${lead} `, inner, custom, lines);
+    const lead =
+      (i > 0 ? indent : first) +
+      (name === undefined ? '-' : name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`);
+    const isNested =
+      typeof item === 'object' &&
+      item !== null &&
+      block(item, keys ? `${lead}\n${inner}` : `${lead} `, inner, custom, lines);
     if (!isNested) lines.push(`${lead} ${inline(item, inner, custom)}`);
   }
   return length > 0;
@@ -37,7 +48,7 @@ const keyTexts = new Map<string, string>();
 
 function keyText(key: string): string {
   let text = keyTexts.get(key);
-  if (text === undefined) keyTexts.set(key, text = oneLine(key));
+  if (text === undefined) keyTexts.set(key, (text = oneLine(key)));
   return text;
 }
 
@@ -46,8 +57,19 @@ function inline(value: Json, indent: string, custom: StringWriter | undefined): 
   const written = custom?.(value, false);
   if (written !== undefined) return written;
   if (value.length > 5 && BARE.test(value)) return value;
-  if (!value.includes('\n') || !BLOCK_LINES.test(value) || value.includes(' \n') || value.endsWith(' ') || value.endsWith('\n\n')) return oneLine(value);
-  const lines = value.replace(/\n$/, '').split('\n').map((line) => (line ? indent + line : ''));
+  if (
+    !value.includes('\n') ||
+    !BLOCK_LINES.test(value) ||
+    value.includes(' \n') ||
+    value.endsWith(' ') ||
+    value.endsWith('\n\n')
+  ) {
+    return oneLine(value);
+  }
+  const lines = value
+    .replace(/\n$/, '')
+    .split('\n')
+    .map((line) => (line ? indent + line : ''));
   return `${value.endsWith('\n') ? '|' : '|-'}\n${lines.join('\n')}`;
 }
 

@@ -33,7 +33,10 @@ export class HelmValues {
    */
   public static fromObject(values: { [key: string]: any }, name?: string): HelmValues {
     readArgument('HelmValues.fromObject', 'name', name, textShape);
-    return new HelmValues(within(name ?? 'HelmValues.fromObject', () => captureValues(values, ['values'])), name);
+    return new HelmValues(
+      within(name ?? 'HelmValues.fromObject', () => captureValues(values, ['values'])),
+      name,
+    );
   }
 
   /**
@@ -43,7 +46,10 @@ export class HelmValues {
    */
   public static fromFile(path: string): HelmValues {
     readArgument('HelmValues.fromFile', 'path', path, required(textShape));
-    return new HelmValues({ data: within(path, () => readValues(readText(path, MAX_VALUES_FILE_BYTES))), hasTokens: false }, path);
+    return new HelmValues(
+      { data: within(path, () => readValues(readText(path, MAX_VALUES_FILE_BYTES))), hasTokens: false },
+      path,
+    );
   }
 
   /**
@@ -55,7 +61,10 @@ export class HelmValues {
   public static fromYaml(text: string, name?: string): HelmValues {
     readArgument('HelmValues.fromYaml', 'text', text, required(textShape));
     readArgument('HelmValues.fromYaml', 'name', name, textShape);
-    return new HelmValues({ data: within(name ?? 'HelmValues.fromYaml', () => readValues(text)), hasTokens: false }, name);
+    return new HelmValues(
+      { data: within(name ?? 'HelmValues.fromYaml', () => readValues(text)), hasTokens: false },
+      name,
+    );
   }
 
   /** @internal */

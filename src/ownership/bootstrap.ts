@@ -29,7 +29,12 @@ export class HelmBootstrap {
 
   /** @param applications Helm Applications for one cluster. They are read when files are written. */
   constructor(applications: IArgoApplication[]) {
-    this.applications = readArgument('HelmBootstrap', 'applications', applications, required(listOf(APPLICATION))) as ArgoApplication[];
+    this.applications = readArgument(
+      'HelmBootstrap',
+      'applications',
+      applications,
+      required(listOf(APPLICATION)),
+    ) as ArgoApplication[];
     if (this.applications.length === 0) throw new Error('HelmBootstrap: applications is empty; give at least one');
   }
 

@@ -10,10 +10,14 @@ const TERRAFORM_STATE = /\.tfstate(\.|$)/;
 export function chartCopy(chart: string, output: string): Files {
   if (!isChartFolder(chart)) throw new Error(`${chart} has no Chart.yaml; correct localCopies`);
   if (fs.readdirSync(chart).some((name) => name.startsWith('.argocd-source'))) {
-    throw new Error(`${chart} has an .argocd-source file, which only Argo CD reads; move its parameters to the Application`);
+    throw new Error(
+      `${chart} has an .argocd-source file, which only Argo CD reads; move its parameters to the Application`,
+    );
   }
   if (isSameFolder(chart, output)) {
-    throw new Error(`the chart is in ${output} itself, and its copy would become its own subchart; write the module to another folder`);
+    throw new Error(
+      `the chart is in ${output} itself, and its copy would become its own subchart; write the module to another folder`,
+    );
   }
 
   const isLeftOut = (folder: string): boolean => isSameFolder(folder, output) || isOurOutput(chart, folder);

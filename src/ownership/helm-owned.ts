@@ -42,7 +42,12 @@ export class HelmOwned extends Construct {
    *
    * Apply that scope to the Application's destination cluster.
    */
-  public static forApplication(scope: Construct, id: string, application: IArgoApplication, options: HelmOwnedApplicationOptions): HelmOwned {
+  public static forApplication(
+    scope: Construct,
+    id: string,
+    application: IArgoApplication,
+    options: HelmOwnedApplicationOptions,
+  ): HelmOwned {
     requireChart(scope, id);
     const given = readPolicyArguments(pathOf(scope, id), application, options);
     const owned = new HelmOwned(scope, id, checked(releaseOfApplication(given.application)));
@@ -58,7 +63,9 @@ export class HelmOwned extends Construct {
   constructor(scope: Construct, id: string, props: HelmOwnedProps) {
     const { releaseName, releaseNamespace } = readConstructProps(scope, id, props, PROPS);
     within(pathOf(scope, id), () => {
-      if (typeof releaseName !== 'string' || typeof releaseNamespace !== 'string') throw new Error('the release\'s name and namespace must be plain strings');
+      if (typeof releaseName !== 'string' || typeof releaseNamespace !== 'string') {
+        throw new Error("the release's name and namespace must be plain strings");
+      }
       const problem = releaseNameProblem(releaseName) ?? namespaceProblem(releaseNamespace, 'releaseNamespace');
       if (problem) throw new Error(`${problem}; correct it`);
     });
@@ -71,7 +78,9 @@ export class HelmOwned extends Construct {
   /** Marks every object at or beneath these constructs, also ones that are added later. Only top-level metadata changes. */
   public mark(...constructs: IConstruct[]): void {
     for (const construct of constructs) {
-      if (!Construct.isConstruct(construct) || construct.node.root !== this.node.root) throw new Error(`${this.node.path}: mark takes constructs of the same app, one for each argument`);
+      if (!Construct.isConstruct(construct) || construct.node.root !== this.node.root) {
+        throw new Error(`${this.node.path}: mark takes constructs of the same app, one for each argument`);
+      }
       Marks.of(this).claim(construct, this satisfies Claimant);
     }
   }

@@ -18,24 +18,42 @@ const BY_ARGO_CD = 'request.?options.?fieldManager.orValue("").startsWith("argoc
 /** The spec of a MutatingAdmissionPolicy that adds Helm's marks to what one Application applies. */
 export function policySpec(input: PolicyInput): object {
   const { releaseName, releaseNamespace, crdNames } = input;
-  const unlessOther = (key: string, value: string): string => `object.metadata.?annotations[?${cel(key)}].orValue(${cel(value)}) == ${cel(value)}`;
+  const unlessOther = (key: string, value: string): string =>
+    `object.metadata.?annotations[?${cel(key)}].orValue(${cel(value)}) == ${cel(value)}`;
   const add = (path: string, value: string): string => `JSONPatch{op: "add", path: ${cel(path)}, value: ${value}}`;
   const marks = [
     add(pointerTo('labels', MANAGED_BY), cel('Helm')),
     add(pointerTo('annotations', RELEASE_NAME), cel(releaseName)),
     add(pointerTo('annotations', RELEASE_NAMESPACE), cel(releaseNamespace)),
   ];
-  const patch = [...['labels', 'annotations'].map((map) => `(has(object.metadata.${map}) ? [] : [${add(`/metadata/${map}`, '{}')}])`), `[${marks.join(',\n ')}]`];
+  const patch = [
+    ...['labels', 'annotations'].map(
+      (map) => `(has(object.metadata.${map}) ? [] : [${add(`/metadata/${map}`, '{}')}])`,
+    ),
+    `[${marks.join(',\n ')}]`,
+  ];
   return {
     // It sees every write in the cluster, so a fault in it must never block one.
     failurePolicy: 'Ignore',
     reinvocationPolicy: 'Never',
-    matchConstraints: { resourceRules: [{ apiGroups: ['*'], apiVersions: ['*'], resources: ['*'], operations: ['CREATE', 'UPDATE'] }] },
+    matchConstraints: {
+      resourceRules: [{ apiGroups: ['*'], apiVersions: ['*'], resources: ['*'], operations: ['CREATE', 'UPDATE'] }],
+    },
     matchConditions: [
       // Argo CD puts no tracking on CRDs.
-      { name: 'applied-by-this-app', expression: `request.kind.group == "apiextensions.k8s.io"\n? request.name in ${cel(crdNames)} && ${BY_ARGO_CD}\n: ${isTracked(input)}` },
-      { name: 'not-a-hook', expression: '!object.metadata.?annotations.orValue({}).exists(key, key in ["helm.sh/hook", "argocd.argoproj.io/hook"])' },
-      { name: 'not-another-release', expression: `${unlessOther(RELEASE_NAME, releaseName)} &&\n${unlessOther(RELEASE_NAMESPACE, releaseNamespace)}` },
+      {
+        name: 'applied-by-this-app',
+        expression: `request.kind.group == "apiextensions.k8s.io"\n? request.name in ${cel(crdNames)} && ${BY_ARGO_CD}\n: ${isTracked(input)}`,
+      },
+      {
+        name: 'not-a-hook',
+        expression:
+          '!object.metadata.?annotations.orValue({}).exists(key, key in ["helm.sh/hook", "argocd.argoproj.io/hook"])',
+      },
+      {
+        name: 'not-another-release',
+        expression: `${unlessOther(RELEASE_NAME, releaseName)} &&\n${unlessOther(RELEASE_NAMESPACE, releaseNamespace)}`,
+      },
     ],
     mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: patch.join(' +\n') } }],
   };

@@ -28,7 +28,9 @@ export interface Module {
 
 export function terraformModule(releases: readonly Release[], folder: string, localCopies: LocalCopies): Module {
   const module: Module = { folder, localCopies, files: {}, chartCopies: [] };
-  const resources = releases.map((release) => within(release.application.node.path, () => resource(release, releases, module)));
+  const resources = releases.map((release) =>
+    within(release.application.node.path, () => resource(release, releases, module)),
+  );
   module.files['main.tf'] = [moduleHead('helm', '>= 3.0'), ...resources].join('\n');
   return module;
 }
@@ -36,11 +38,21 @@ export function terraformModule(releases: readonly Release[], folder: string, lo
 function resource(release: Release, all: readonly Release[], module: Module): string {
   const { localCopies: copies, files } = module;
   const { id, helm, wave } = release;
-  if (helm.skipSchemaValidation) throw new Error('Terraform\'s Helm provider cannot skip a chart\'s schema; remove skipSchemaValidation, or use writeScript');
-  if (release.namespaceMetadata) throw new Error('a helm_release cannot set managedNamespaceMetadata; make the namespace yourself, or use writeScript');
+  if (helm.skipSchemaValidation) {
+    throw new Error(
+      "Terraform's Helm provider cannot skip a chart's schema; remove skipSchemaValidation, or use writeScript",
+    );
+  }
+  if (release.namespaceMetadata) {
+    throw new Error(
+      'a helm_release cannot set managedNamespaceMetadata; make the namespace yourself, or use writeScript',
+    );
+  }
 
   // Files are written afresh, since the provider and Terraform would each read some of them in their own way.
-  const layers = release.valueFiles.map((file) => localFile(file, copies)).filter((file) => !helm.ignoreMissingValueFiles || fs.existsSync(file))
+  const layers = release.valueFiles
+    .map((file) => localFile(file, copies))
+    .filter((file) => !helm.ignoreMissingValueFiles || fs.existsSync(file))
     .map((file) => within(file, () => writeValues(readValues(readText(file, MAX_VALUES_FILE_BYTES)))));
   if (release.values) layers.push(writeValues(readValues(release.values)));
   const values = layers.map((text, i) => {
@@ -48,12 +60,21 @@ function resource(release: Release, all: readonly Release[], module: Module): st
     files[name] = text;
     return `file(${modulePath(name)})`;
   });
-  const parameters = [...release.parameters, ...release.fileParameters.map(({ name, file }) => {
-    const local = localFile(file, copies);
-    return { flag: '--set-string', name, value: escapeForSet(within(local, () => readText(local, MAX_VALUES_FILE_BYTES))) };
-  })];
+  const parameters = [
+    ...release.parameters,
+    ...release.fileParameters.map(({ name, file }) => {
+      const local = localFile(file, copies);
+      return {
+        flag: '--set-string',
+        name,
+        value: escapeForSet(within(local, () => readText(local, MAX_VALUES_FILE_BYTES))),
+      };
+    }),
+  ];
   const earlier = all.filter((other) => other.wave < wave);
-  const awaited = earlier.filter((other) => other.wave === earlier.at(-1)!.wave || release.application._dependsOn.has(other.application));
+  const awaited = earlier.filter(
+    (other) => other.wave === earlier.at(-1)!.wave || release.application._dependsOn.has(other.application),
+  );
 
   return hclBlock(`resource "helm_release" "${id}"`, {
     name: hclString(release.name),
@@ -65,7 +86,12 @@ function resource(release: Release, all: readonly Release[], module: Module): st
     reset_values: true,
     wait: wave < all.at(-1)!.wave,
     values: hclList(values),
-    set: hclList(parameters.map(({ flag, name, value }) => `{ name = ${hclString(name)}, value = ${hclString(value)}, type = "${flag === '--set' ? 'auto' : 'string'}" }`)),
+    set: hclList(
+      parameters.map(
+        ({ flag, name, value }) =>
+          `{ name = ${hclString(name)}, value = ${hclString(value)}, type = "${flag === '--set' ? 'auto' : 'string'}" }`,
+      ),
+    ),
     depends_on: hclList(awaited.map((other) => `helm_release.${other.id}`)),
   });
 }
@@ -73,9 +99,19 @@ function resource(release: Release, all: readonly Release[], module: Module): st
 function chartOf({ id, source }: Release, module: Module): Record<string, string> {
   const { repoURL, chart, targetRevision = '' } = source;
   if (pullArguments(source)) {
-    if (!isExactVersion(targetRevision)) throw new Error(`Terraform cannot follow the range ${quote(targetRevision)}; name one version of the chart, or use writeScript`);
+    if (!isExactVersion(targetRevision)) {
+      throw new Error(
+        `Terraform cannot follow the range ${quote(targetRevision)}; name one version of the chart, or use writeScript`,
+      );
+    }
     const version = hclString(targetRevision);
-    return chart ? { repository: hclString(isOciRepository(repoURL) ? `oci://${repoURL}` : repoURL), chart: hclString(chart), version } : { chart: hclString(repoURL), version };
+    return chart
+      ? {
+          repository: hclString(isOciRepository(repoURL) ? `oci://${repoURL}` : repoURL),
+          chart: hclString(chart),
+          version,
+        }
+      : { chart: hclString(repoURL), version };
   }
   const original = path.join(localCopy(source, module.localCopies), source.path!);
   const copy = `charts/${id}`;
@@ -88,7 +124,11 @@ function chartOf({ id, source }: Release, module: Module): Record<string, string
 }
 
 function localFile(file: FileReference, copies: LocalCopies): string {
-  if ('url' in file) throw new Error(`a helm_release cannot download the value file ${quote(file.url)}; make it a layer, or use writeScript`);
+  if ('url' in file) {
+    throw new Error(
+      `a helm_release cannot download the value file ${quote(file.url)}; make it a layer, or use writeScript`,
+    );
+  }
   return path.join(localCopy(file.source, copies), file.path);
 }
 
@@ -96,13 +136,18 @@ function localCopy({ repoURL, chart, targetRevision = 'HEAD' }: SourceSpec, copi
   const key = chart ? `${repoURL.replace(/\/+$/, '')}/${chart}` : repoURL;
   const given = Object.keys(copies);
   const findKey = (address: string): string | undefined =>
-    given.find((candidate) => candidate === `${address}#${targetRevision}`) ?? given.find((candidate) => isSameRepository(candidate, address));
+    given.find((candidate) => candidate === `${address}#${targetRevision}`) ??
+    given.find((candidate) => isSameRepository(candidate, address));
   // A key needs no password, so that the message can give one that works.
   const publicKey = publicAddress(key);
   const found = findKey(key) ?? findKey(publicKey);
   if (found === undefined) {
-    throw new Error(`a helm_release cannot fetch files from ${quote(key)}; give a copy of it at ${quote(targetRevision)} as localCopies: { ${JSON.stringify(publicKey)}: "<folder>" }, or use writeScript`);
+    throw new Error(
+      `a helm_release cannot fetch files from ${quote(key)}; give a copy of it at ${quote(targetRevision)} as localCopies: { ${JSON.stringify(publicKey)}: "<folder>" }, or use writeScript`,
+    );
   }
-  if (!fs.existsSync(copies[found])) throw new Error(`the local copy ${quote(copies[found])} does not exist; correct localCopies`);
+  if (!fs.existsSync(copies[found])) {
+    throw new Error(`the local copy ${quote(copies[found])} does not exist; correct localCopies`);
+  }
   return copies[found];
 }

@@ -23,7 +23,10 @@ export interface ArgoSettingsOptions {
   readonly webhooks?: string[];
 }
 
-const INSTANCE = opaque('an ArgoInstance (it is not a construct, and options come second)', (value) => value instanceof ArgoInstance);
+const INSTANCE = opaque(
+  'an ArgoInstance (it is not a construct, and options come second)',
+  (value) => value instanceof ArgoInstance,
+);
 const OPTIONS = struct<ArgoSettingsOptions>({ versionMessage: text, webhooks: texts });
 
 /**
@@ -38,24 +41,39 @@ export class ArgoSettings {
   /** @param instance The installation, whose version the trigger is written for. */
   constructor(instance?: ArgoInstance, options?: ArgoSettingsOptions) {
     const argo = readArgument('ArgoSettings', 'instance', instance, INSTANCE) ?? NO_INSTANCE;
-    const { versionMessage = DEFAULT_MESSAGE, webhooks = ['deploys'] } = readArgument('ArgoSettings', 'options', options, OPTIONS) ?? {};
+    const { versionMessage = DEFAULT_MESSAGE, webhooks = ['deploys'] } =
+      readArgument('ArgoSettings', 'options', options, OPTIONS) ?? {};
     // A template that does not parse would stop every notification of the installation.
-    if (/\{\{(?![^]*\}\})/.test(versionMessage)) throw new Error('ArgoSettings: versionMessage has a {{ that is never closed; close it with }}');
+    if (/\{\{(?![^]*\}\})/.test(versionMessage)) {
+      throw new Error('ArgoSettings: versionMessage has a {{ that is never closed; close it with }}');
+    }
     const word = /\{\{ *(?!end\b|else\b|now\b)[a-z][\w.]* *\}\}/i.exec(versionMessage)?.[0];
-    if (word) throw new Error(`ArgoSettings: versionMessage has ${word}, which Go cannot parse; a field starts with a dot, as in {{.app.metadata.name}}`);
+    if (word) {
+      throw new Error(
+        `ArgoSettings: versionMessage has ${word}, which Go cannot parse; a field starts with a dot, as in {{.app.metadata.name}}`,
+      );
+    }
     const odd = webhooks.find((name) => !/^[\w-]+$/.test(name));
-    if (odd !== undefined) throw new Error(`ArgoSettings: webhooks has ${quote(odd)}; give only the NAME of service.webhook.NAME`);
+    if (odd !== undefined) {
+      throw new Error(`ArgoSettings: webhooks has ${quote(odd)}; give only the NAME of service.webhook.NAME`);
+    }
     this.triggers = versionTrigger(argo);
     this.templates = versionTemplate(versionMessage, webhooks);
   }
 
   /** Values for the argo-cd Helm chart. */
   public get chartValues(): { [key: string]: any } {
-    return { configs: { cm: { [HEALTH_KEY]: APPLICATION_HEALTH } }, notifications: { triggers: { ...this.triggers }, templates: { ...this.templates } } };
+    return {
+      configs: { cm: { [HEALTH_KEY]: APPLICATION_HEALTH } },
+      notifications: { triggers: { ...this.triggers }, templates: { ...this.templates } },
+    };
   }
 
   /** Patches for `kubectl patch configmap NAME --type merge`, by NAME. */
   public get configMapPatches(): { [name: string]: any } {
-    return { 'argocd-cm': { data: { [HEALTH_KEY]: APPLICATION_HEALTH } }, 'argocd-notifications-cm': { data: { ...this.triggers, ...this.templates } } };
+    return {
+      'argocd-cm': { data: { [HEALTH_KEY]: APPLICATION_HEALTH } },
+      'argocd-notifications-cm': { data: { ...this.triggers, ...this.templates } },
+    };
   }
 }

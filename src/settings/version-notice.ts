@@ -17,18 +17,25 @@ export function versionTrigger(instance: ArgoInstance): Record<string, string> {
   const listOf = (holder: string): string => `(${holder}.sources != nil ? ${holder}.sources : [${holder}.source])`;
   const compared = listOf('app.status.sync.comparedTo');
   const isCompared = [
-    ...instance._isBefore('2.14') ? [] : [`any(${compared}, {# != nil and #.name == ${VERSION}})`, 'app.spec.sourceHydrator != nil'],
+    ...(instance._isBefore('2.14')
+      ? []
+      : [`any(${compared}, {# != nil and #.name == ${VERSION}})`, 'app.spec.sourceHydrator != nil']),
     `${listOf('app.spec')} == ${compared}`,
   ];
   const when = [
     `app.metadata.annotations != nil and ${VERSION} != nil`,
     'app.operation == nil and app.status != nil',
-    'app.status.sync != nil and app.status.sync.status == \'Synced\'',
-    'app.status.health != nil and app.status.health.status == \'Healthy\'',
-    '(app.status.operationState == nil or app.status.operationState.phase == \'Succeeded\')',
+    "app.status.sync != nil and app.status.sync.status == 'Synced'",
+    "app.status.health != nil and app.status.health.status == 'Healthy'",
+    "(app.status.operationState == nil or app.status.operationState.phase == 'Succeeded')",
     `(${isCompared.join('\n  or ')})`,
   ].join('\nand ');
-  const condition = writeValues({ description: 'The version is synced and healthy. Once for each version.', when, oncePer: VERSION, send: [TEMPLATE_NAME] });
+  const condition = writeValues({
+    description: 'The version is synced and healthy. Once for each version.',
+    when,
+    oncePer: VERSION,
+    send: [TEMPLATE_NAME],
+  });
   return { [`trigger.${ArgoTrigger.ON_VERSION_DEPLOYED}`]: `- ${condition.replace(/\n(?=.)/g, '\n  ')}` };
 }
 

@@ -44,7 +44,10 @@ export class Renderer {
   private readonly fetcher: Fetcher;
   private readonly chartKeys = new Map<string, ChartKeys | undefined>();
 
-  private constructor(private readonly workspace: Workspace, private readonly options: ArgoRenderOptions) {
+  private constructor(
+    private readonly workspace: Workspace,
+    private readonly options: ArgoRenderOptions,
+  ) {
     const cacheHome = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
     const cache = new ChartCache(options.cacheDir ?? path.join(cacheHome, 'cdk8s-argocd'));
     this.helm = new Helm(workspace, options.helmExecutable);
@@ -52,24 +55,41 @@ export class Renderer {
   }
 
   public async render({ metadata, spec }: Manifest<ApplicationSpec>, trackedName: string): Promise<Rendering> {
-    const result = { objects: [] as JsonMap[], skipped: [] as string[], warnings: [] as string[], unknownKeys: [] as string[], renderedCount: 0 };
-    for (const { source: given, at } of sourcesOf(spec).filter(({ source }) => source.chart || source.path || !source.ref)) {
+    const result = {
+      objects: [] as JsonMap[],
+      skipped: [] as string[],
+      warnings: [] as string[],
+      unknownKeys: [] as string[],
+      renderedCount: 0,
+    };
+    for (const { source: given, at } of sourcesOf(spec).filter(
+      ({ source }) => source.chart || source.path || !source.ref,
+    )) {
       const fetched = otherToolOf(given) ? undefined : await this.fetcher.fetch(given);
-      const folder = fetched && placeIn(fetched, given.chart ? '.' : given.path ?? '.');
-      if (folder && !fs.existsSync(folder)) throw new Error(`the repository has no folder ${quote(given.path!)} at ${quote(given.targetRevision ?? 'HEAD')}; correct the path`);
+      const folder = fetched && placeIn(fetched, given.chart ? '.' : (given.path ?? '.'));
+      if (folder && !fs.existsSync(folder)) {
+        throw new Error(
+          `the repository has no folder ${quote(given.path!)} at ${quote(given.targetRevision ?? 'HEAD')}; correct the path`,
+        );
+      }
       const source = folder ? withOverrides(given, folder, trackedName) : given;
       const tool = otherToolOf(source) ?? (source.helm || source.chart ? undefined : detectedTool(folder!));
       if (tool) {
         result.skipped.push(`skipped ${formatPath(at)}, which is ${tool} and no Helm chart`);
         continue;
       }
-      const { args, values } = await this.helmArguments({ trackedName, spec, source, revision: fetched!.revision }, metadata.name);
+      const { args, values } = await this.helmArguments(
+        { trackedName, spec, source, revision: fetched!.revision },
+        metadata.name,
+      );
       const output = await this.helm.template(folder!, args);
-      for (const { object, document } of within('Helm\'s output', () => readObjects(output))) {
+      for (const { object, document } of within("Helm's output", () => readObjects(output))) {
         result.objects.push(object);
         if (secondObjectLine(document) === undefined) continue;
         const name = `${object.kind} ${getPath(object, ['metadata', 'name'])}`;
-        result.warnings.push(`the chart prints no "---" before the ${name}, so Argo CD loses the object before it; correct the chart`);
+        result.warnings.push(
+          `the chart prints no "---" before the ${name}, so Argo CD loses the object before it; correct the chart`,
+        );
       }
       result.unknownKeys.push(...this.unknownKeys(folder!, values));
       result.renderedCount++;
@@ -105,9 +125,12 @@ export class Renderer {
       helm.skipSchemaValidation && '--skip-schema-validation',
       helm.skipTests && '--skip-tests',
     ];
-    const layers = files.filter((file) => path.isAbsolute(file))
+    const layers = files
+      .filter((file) => path.isAbsolute(file))
       .map((file) => readLeniently(within(path.basename(file), () => readText(file, MAX_VALUES_FILE_BYTES))) ?? {});
-    const named = [...helm.parameters ?? [], ...helm.fileParameters ?? []].map((parameter) => valuesAt(keysOf(parameter.name), null));
+    const named = [...(helm.parameters ?? []), ...(helm.fileParameters ?? [])].map((parameter) =>
+      valuesAt(keysOf(parameter.name), null),
+    );
     return { args: args.filter((arg) => typeof arg === 'string'), values: mergeValues([...named, ...layers]) };
   }
 
@@ -116,16 +139,26 @@ export class Renderer {
     const { valueFiles = [], ignoreMissingValueFiles } = context.source.helm ?? {};
     const located: { file: string; fetched?: Fetched }[] = [];
     for (const given of valueFiles) located.push(await this.locate(given, context));
-    return [...new Set(located.flatMap(({ file, fetched }, i) => {
-      if (!fetched) return [file];
-      const glob = pathFrom(fetched.root, file);
-      const found = isGlob(glob)
-        ? listFiles(fetched.root).map((each) => pathFrom(fetched.root, each))
-          .filter((each) => matchesGlob(glob.replace(/\*\*\//g, '{,**/}'), each, '/')).map((each) => placeIn(fetched, each))
-        : [file].filter(fs.existsSync);
-      if (found.length === 0 && !ignoreMissingValueFiles) throw new Error(`the value file ${quote(valueFiles[i])} does not exist; correct it, or set ignoreMissingValueFiles`);
-      return found.filter((each) => each === file || !located.some((other) => other.file === each));
-    }))];
+    return [
+      ...new Set(
+        located.flatMap(({ file, fetched }, i) => {
+          if (!fetched) return [file];
+          const glob = pathFrom(fetched.root, file);
+          const found = isGlob(glob)
+            ? listFiles(fetched.root)
+                .map((each) => pathFrom(fetched.root, each))
+                .filter((each) => matchesGlob(glob.replace(/\*\*\//g, '{,**/}'), each, '/'))
+                .map((each) => placeIn(fetched, each))
+            : [file].filter(fs.existsSync);
+          if (found.length === 0 && !ignoreMissingValueFiles) {
+            throw new Error(
+              `the value file ${quote(valueFiles[i])} does not exist; correct it, or set ignoreMissingValueFiles`,
+            );
+          }
+          return found.filter((each) => each === file || !located.some((other) => other.file === each));
+        }),
+      ),
+    ];
   }
 
   private async locate(given: string, context: BuildContext): Promise<{ file: string; fetched?: Fetched }> {
@@ -138,9 +171,15 @@ export class Renderer {
   private unknownKeys(folder: string, values: JsonMap): string[] {
     if (Object.keys(values).length === 0) return [];
     if (!this.chartKeys.has(folder)) this.chartKeys.set(folder, ChartKeys.of(readChartFiles(folder)));
-    return this.chartKeys.get(folder)?.unknownIn(values).map(({ path: keys, meant }) => (
-      `the chart does not know the value ${formatPath(keys)}${meant ? `; did you mean ${formatPath([...keys.slice(0, -1), meant])}?` : '; remove it'}`
-    )) ?? ['the values were not held against the chart, whose own values.yaml is not valid YAML'];
+    return (
+      this.chartKeys
+        .get(folder)
+        ?.unknownIn(values)
+        .map(
+          ({ path: keys, meant }) =>
+            `the chart does not know the value ${formatPath(keys)}${meant ? `; did you mean ${formatPath([...keys.slice(0, -1), meant])}?` : '; remove it'}`,
+        ) ?? ['the values were not held against the chart, whose own values.yaml is not valid YAML']
+    );
   }
 }
 
@@ -150,17 +189,29 @@ function csvField(text: string): string {
 }
 
 function otherToolOf({ plugin, kustomize, directory }: SourceSpec): string | undefined {
-  return plugin ? 'for a plugin' : Object.keys(kustomize ?? {}).length > 0 ? 'for Kustomize' : Object.keys(directory ?? {}).length > 0 ? 'a directory' : undefined;
+  return plugin
+    ? 'for a plugin'
+    : Object.keys(kustomize ?? {}).length > 0
+      ? 'for Kustomize'
+      : Object.keys(directory ?? {}).length > 0
+        ? 'a directory'
+        : undefined;
 }
 
 function detectedTool(folder: string): string | undefined {
   const names = fs.readdirSync(folder);
-  return names.some((name) => /^(kustomization\.ya?ml|Kustomization)$/.test(name)) ? 'for Kustomize' : names.includes('Chart.yaml') ? undefined : 'a directory';
+  return names.some((name) => /^(kustomization\.ya?ml|Kustomization)$/.test(name))
+    ? 'for Kustomize'
+    : names.includes('Chart.yaml')
+      ? undefined
+      : 'a directory';
 }
 
 /** A folder can patch its own source, as Argo CD Image Updater does. */
 function withOverrides(source: SourceSpec, folder: string, trackedName: string): SourceSpec {
-  const patches = ['.argocd-source.yaml', `.argocd-source-${trackedName}.yaml`].map((name) => within(name, () => readMapFile(folder, name)));
+  const patches = ['.argocd-source.yaml', `.argocd-source-${trackedName}.yaml`].map((name) =>
+    within(name, () => readMapFile(folder, name)),
+  );
   if (patches.every((patch) => Object.keys(patch).length === 0)) return source;
   const { repoURL, chart, path: place, targetRevision } = source;
   return { ...mergeValues([source as unknown as JsonMap, ...patches]), repoURL, chart, path: place, targetRevision };
@@ -168,5 +219,7 @@ function withOverrides(source: SourceSpec, folder: string, trackedName: string):
 
 /** The map keys of a `--set` name, up to any list index. */
 function keysOf(name: string): string[] {
-  return (name.replace(/(?<!\\)\[.*/s, '').match(/(?:\\[^]|[^.\\])+/g) ?? ['']).map((key) => key.replace(/\\([^])/g, '$1'));
+  return (name.replace(/(?<!\\)\[.*/s, '').match(/(?:\\[^]|[^.\\])+/g) ?? ['']).map((key) =>
+    key.replace(/\\([^])/g, '$1'),
+  );
 }

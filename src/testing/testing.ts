@@ -57,7 +57,10 @@ export interface ArgoRenderOptions {
 }
 
 const RENDER_OPTIONS = struct<ArgoRenderOptions>({
-  kubeVersion: opaque('a version such as "1.34"', (value) => typeof value === 'string' && parseVersion(value) !== undefined),
+  kubeVersion: opaque(
+    'a version such as "1.34"',
+    (value) => typeof value === 'string' && parseVersion(value) !== undefined,
+  ),
   apiVersions: texts,
   strict: flag,
   helmExecutable: text,
@@ -74,15 +77,25 @@ export class ArgoTesting {
    * Outside TypeScript and JavaScript, nulls in the objects are dropped.
    */
   public static render(application: IArgoApplication, options?: ArgoRenderOptions): any[] {
-    const construct = readArgument('ArgoTesting.render', 'application', application, required(APPLICATION)) as ArgoApplication;
+    const construct = readArgument(
+      'ArgoTesting.render',
+      'application',
+      application,
+      required(APPLICATION),
+    ) as ArgoApplication;
     const given = readArgument('ArgoTesting.render', 'options', options, RENDER_OPTIONS) ?? {};
     const manifest = construct._output() as Manifest<ApplicationSpec>;
     const request = { manifest, trackedName: trackedName(manifest.metadata, instanceOf(construct)), options: given };
     return within(construct.node.path, () => {
-      const { objects, skipped, warnings, unknownKeys, renderedCount } = runWorker<RenderRequest, Rendering>('testing/render-worker', request);
+      const { objects, skipped, warnings, unknownKeys, renderedCount } = runWorker<RenderRequest, Rendering>(
+        'testing/render-worker',
+        request,
+      );
       if (renderedCount === 0) throw new Error(`it has no Helm source to render (${skipped.join('; ')})`);
       if (given.strict && unknownKeys.length > 0) throw new Error(unknownKeys.join('\n'));
-      for (const warning of [...skipped, ...warnings, ...unknownKeys]) console.warn(`Warning: ${construct.node.path}: ${warning}`);
+      for (const warning of [...skipped, ...warnings, ...unknownKeys]) {
+        console.warn(`Warning: ${construct.node.path}: ${warning}`);
+      }
       return objects;
     });
   }

@@ -49,7 +49,9 @@ export function secretsOf(address: string): string[] {
   const pieces = passwords.flatMap((password) => [password, ...password.split(/[/?#@ ]/)]);
   const queries = [...address.matchAll(QUERY)].map(([parameter]) => parameter);
   // Go takes what stands before a slash for a port, and repeats it so.
-  const ports = passwords.filter((password) => /[/?#]/.test(password)).map((password) => `":${password.split(/[/?#]/)[0]}"`);
+  const ports = passwords
+    .filter((password) => /[/?#]/.test(password))
+    .map((password) => `":${password.split(/[/?#]/)[0]}"`);
 
   const secrets = [...logins, ...queries, ...ports, ...pieces.filter((piece) => piece.length >= MIN_PIECE_LENGTH)];
   return [...new Set(secrets)].sort((a, b) => b.length - a.length);

@@ -7,7 +7,10 @@ const MAX_LISTED = 10;
 export class DataError extends Error {
   public readonly path: KeyPath;
 
-  constructor(path: KeyPath, public readonly problem: string) {
+  constructor(
+    path: KeyPath,
+    public readonly problem: string,
+  ) {
     super(path.length > 0 ? `${formatPath(path)} ${problem}` : problem);
     this.path = [...path];
   }

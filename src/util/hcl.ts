@@ -4,15 +4,23 @@ import { GENERATED } from './output/record';
 
 /** A user's text as an HCL string, in which nothing is interpolated. */
 export function hclString(text: string): string {
-  if (text.normalize('NFC') !== text) throw new Error(`Terraform would alter the text ${quote(text)} by normalising its Unicode; put it in values`);
+  if (text.normalize('NFC') !== text) {
+    throw new Error(`Terraform would alter the text ${quote(text)} by normalising its Unicode; put it in values`);
+  }
   const escaped = text.replace(/["\\]/g, '\\$&').replace(/[\x00-\x1f\x7f]/g, unicodeEscape);
   // HCL's own escapes, $${ and %%{, are misread after another $ or %.
   return `"${escaped.replace(/(?<=[$%])\{/g, '\\u007b')}"`;
 }
 
 /** Attributes are HCL expressions already. They are aligned as `terraform fmt` aligns them. */
-export function hclBlock(header: string, attributes: Record<string, string | boolean | undefined>, ...blocks: string[]): string {
-  const given = Object.entries(attributes).filter(([, value]) => value !== undefined).map(([name, value]) => [name, String(value)]);
+export function hclBlock(
+  header: string,
+  attributes: Record<string, string | boolean | undefined>,
+  ...blocks: string[]
+): string {
+  const given = Object.entries(attributes)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => [name, String(value)]);
   const short = given.filter(([, value]) => !value.includes('\n'));
   const width = Math.max(0, ...short.map(([name]) => name.length));
   const parts = [
@@ -20,7 +28,10 @@ export function hclBlock(header: string, attributes: Record<string, string | boo
     ...given.filter(([, value]) => value.includes('\n')).map(([name, value]) => `${name} = ${value}`),
     ...blocks.map((block) => block.trimEnd()),
   ];
-  return `${header} {\n${parts.filter(Boolean).join('\n\n').replace(/^(?=.)/gm, '  ')}\n}\n`;
+  return `${header} {\n${parts
+    .filter(Boolean)
+    .join('\n\n')
+    .replace(/^(?=.)/gm, '  ')}\n}\n`;
 }
 
 export function hclList(items: readonly string[]): string | undefined {
@@ -39,6 +50,8 @@ export function modulePathsIn(main: string): string[] {
 
 /** The head of a module that needs one of HashiCorp's providers, and leaves its configuration to the caller. */
 export function moduleHead(provider: string, version: string): string {
-  const providers = hclBlock('required_providers', { [provider]: `{ source = "hashicorp/${provider}", version = "${version}" }` });
+  const providers = hclBlock('required_providers', {
+    [provider]: `{ source = "hashicorp/${provider}", version = "${version}" }`,
+  });
   return `${GENERATED}\n\n${hclBlock('terraform', {}, providers)}`;
 }

@@ -1,5 +1,7 @@
 export type Json = null | boolean | number | string | Json[] | JsonMap;
-export interface JsonMap { [key: string]: Json }
+export interface JsonMap {
+  [key: string]: Json;
+}
 
 /** Keys and list indexes from the top of a document down to one value. */
 export type KeyPath = readonly (string | number)[];
@@ -45,7 +47,12 @@ export function copyJson<T>(value: T, sortKeys: boolean = false): T {
 }
 
 /** Calls `visit` with every string, keys included, except beneath the key `skip`. `path` is valid only during the call. */
-export function eachString(value: unknown, visit: (text: string, path: KeyPath) => void, skip?: string, path: (string | number)[] = []): void {
+export function eachString(
+  value: unknown,
+  visit: (text: string, path: KeyPath) => void,
+  skip?: string,
+  path: (string | number)[] = [],
+): void {
   if (typeof value === 'string') {
     visit(value, path);
   } else if (typeof value === 'object' && value !== null) {

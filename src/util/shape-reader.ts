@@ -15,7 +15,10 @@ export function readProps<T>(where: string, props: T, shape: Shape): T {
 
 /** Checks one positional argument. */
 export function readArgument<T>(where: string, name: string, value: T, shape: Shape): T {
-  return within(where, () => (value == null && !shape.required ? undefined : read(value, shape, [name], undefined)) as T);
+  return within(
+    where,
+    () => (value == null && !shape.required ? undefined : read(value, shape, [name], undefined)) as T,
+  );
 }
 
 /** Checks data in Argo CD's spelling, and gives it back in the spelling of our props. */
@@ -25,7 +28,9 @@ export function readSpec<T>(spec: unknown, shape: Shape, path: KeyPath, onUnknow
 
 function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown: UnknownField | undefined): unknown {
   if (shape.accepts?.(value) || (shape.type === 'scalar' && !shape.enum && isToken(value))) return value;
-  if (shape.type === 'list' && Array.isArray(value)) return [...value].map((item, i) => child(i, item, shape.of!, path, onUnknown));
+  if (shape.type === 'list' && Array.isArray(value)) {
+    return [...value].map((item, i) => child(i, item, shape.of!, path, onUnknown));
+  }
   if (shape.type === 'map' && isMap(value)) {
     const copy: Record<string, unknown> = {};
     for (const key of Object.keys(value)) {
@@ -33,9 +38,19 @@ function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown
     }
     return copy;
   }
-  if (shape.type !== 'struct' || typeof value !== 'object' || value === null || Array.isArray(value) || isToken(value)) {
-    const hint = shape.expected === 'a string' && ['number', 'boolean'].includes(typeof value) ? '; put it in quotes' : '';
-    throw new DataError(path, `${path.length > 0 ? 'is' : 'the props are'} ${describe(value)}, but must be ${shape.expected}${hint}`);
+  if (
+    shape.type !== 'struct' ||
+    typeof value !== 'object' ||
+    value === null ||
+    Array.isArray(value) ||
+    isToken(value)
+  ) {
+    const hint =
+      shape.expected === 'a string' && ['number', 'boolean'].includes(typeof value) ? '; put it in quotes' : '';
+    throw new DataError(
+      path,
+      `${path.length > 0 ? 'is' : 'the props are'} ${describe(value)}, but must be ${shape.expected}${hint}`,
+    );
   }
 
   const given = value as Record<string, unknown>;
@@ -55,21 +70,32 @@ function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown
     }
   }
   for (const prop of shape.requiredProps!) {
-    if (copy[prop] === undefined) throw new DataError([...path, (props && fields[prop].key) ?? prop], `is missing; it must be ${fields[prop].expected}`);
+    if (copy[prop] === undefined) {
+      throw new DataError(
+        [...path, (props && fields[prop].key) ?? prop],
+        `is missing; it must be ${fields[prop].expected}`,
+      );
+    }
   }
   return copy;
 }
 
-function child(key: string | number, value: unknown, shape: Shape, path: (string | number)[], onUnknown: UnknownField | undefined): unknown {
+function child(
+  key: string | number,
+  value: unknown,
+  shape: Shape,
+  path: (string | number)[],
+  onUnknown: UnknownField | undefined,
+): unknown {
   path.push(key);
   const result = read(value, shape, path, onUnknown);
   path.pop();
   return result;
 }
 
-const propsBySpecKey = memoize((fields: Readonly<Record<string, Shape>>): Record<string, string> => (
-  Object.fromEntries(Object.entries(fields).map(([prop, field]) => [field.key ?? prop, prop]))
-));
+const propsBySpecKey = memoize((fields: Readonly<Record<string, Shape>>): Record<string, string> =>
+  Object.fromEntries(Object.entries(fields).map(([prop, field]) => [field.key ?? prop, prop])),
+);
 
 function advice(key: string, { fields = {}, elsewhere = {} }: Shape): string {
   if (getKey(elsewhere, key)) return `use ${elsewhere[key]}`;
@@ -81,6 +107,8 @@ function advice(key: string, { fields = {}, elsewhere = {} }: Shape): string {
 export function readTexts(where: string, args: Record<string, string>): void {
   for (const name in args) {
     if (typeof args[name] === 'string' && args[name] !== '') continue;
-    if (readArgument(where, name, args[name], required(text)) === '') throw new Error(`${where}: ${name} is empty; give one`);
+    if (readArgument(where, name, args[name], required(text)) === '') {
+      throw new Error(`${where}: ${name} is empty; give one`);
+    }
   }
 }

@@ -26,13 +26,23 @@ export interface Shape {
 /** A shape for each prop of `T`, so that the compiler keeps the two in step. */
 export type Fields<T> = { readonly [K in keyof Required<T>]: Shape };
 
-const scalar = (expected: string, accepts: (value: unknown) => boolean): Shape => ({ type: 'scalar', expected, accepts });
+const scalar = (expected: string, accepts: (value: unknown) => boolean): Shape => ({
+  type: 'scalar',
+  expected,
+  accepts,
+});
 
 export const text = scalar('a string', (value) => typeof value === 'string');
 export const flag = scalar('true or false', (value) => typeof value === 'boolean');
 export const integer = scalar('a whole number', Number.isSafeInteger);
-export const positive = scalar('a whole number from 1 to 1000000', (value) => Number.isInteger(value) && Number(value) > 0 && Number(value) <= 1e6);
-export const integerOrText = scalar('a whole number or a string', (value) => typeof value === 'string' || Number.isSafeInteger(value));
+export const positive = scalar(
+  'a whole number from 1 to 1000000',
+  (value) => Number.isInteger(value) && Number(value) > 0 && Number(value) <= 1e6,
+);
+export const integerOrText = scalar(
+  'a whole number or a string',
+  (value) => typeof value === 'string' || Number.isSafeInteger(value),
+);
 
 export const listOf = (of: Shape): Shape => ({ type: 'list', expected: 'a list', of });
 export const mapOf = (of: Shape): Shape => ({ type: 'map', expected: 'a map', of });
@@ -46,11 +56,17 @@ export const texts = listOf(text);
 export const textMap = mapOf(text);
 
 /** A value that is passed on as it is: an instance of ours, or data that is checked elsewhere. */
-export const opaque = (expected: string, accepts: (value: unknown) => boolean): Shape => ({ type: 'opaque', expected, accepts });
+export const opaque = (expected: string, accepts: (value: unknown) => boolean): Shape => ({
+  type: 'opaque',
+  expected,
+  accepts,
+});
 
 export function oneOf(name: string, members: Readonly<Record<string, string>>): Shape {
   const values: unknown[] = Object.values(members);
-  const expected = `one of ${Object.entries(members).map(([member, value]) => `${name}.${member} ("${value}")`).join(', ')}`;
+  const expected = `one of ${Object.entries(members)
+    .map(([member, value]) => `${name}.${member} ("${value}")`)
+    .join(', ')}`;
   return { ...scalar(expected, (value) => values.includes(value)), enum: { name, members } };
 }
 

@@ -1,5 +1,9 @@
 /** The candidate that `word` is most likely a slip of, if any is close. */
-export function nearest(word: string, candidates: Iterable<string>, maxDistance: number = Math.ceil(word.length / 3)): string | undefined {
+export function nearest(
+  word: string,
+  candidates: Iterable<string>,
+  maxDistance: number = Math.ceil(word.length / 3),
+): string | undefined {
   let best: string | undefined;
   let limit = maxDistance + 1;
   for (const candidate of candidates) {

@@ -3,7 +3,10 @@ import { isMap } from './json';
 
 /** Whether cdk8s's own resolvers replace this value at synth. */
 export function isToken(value: unknown): boolean {
-  return value instanceof Lazy || (typeof value === 'object' && value !== null && typeof (value as { resolve?: unknown }).resolve === 'function');
+  return (
+    value instanceof Lazy ||
+    (typeof value === 'object' && value !== null && typeof (value as { resolve?: unknown }).resolve === 'function')
+  );
 }
 
 const NEVER_TOKENS = /^\[object (?!Object\])/;

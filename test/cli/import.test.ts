@@ -17,18 +17,26 @@ const application = (spec: object = {}, metadata: object = {}) => ({
   apiVersion: 'argoproj.io/v1alpha1',
   kind: 'Application',
   metadata: { name: 'web', namespace: 'argocd', ...metadata },
-  spec: { project: 'default', destination: { name: 'prod' }, source: { repoURL: 'https://git.example.com/a', path: 'a' }, ...spec },
+  spec: {
+    project: 'default',
+    destination: { name: 'prod' },
+    source: { repoURL: 'https://git.example.com/a', path: 'a' },
+    ...spec,
+  },
 });
-const withHelm = (helm: object) => application({ source: { repoURL: 'https://charts.example.com', chart: 'web', targetRevision: '1.0.0', helm } });
-const importObjects = (...objects: object[]) => importText(objects.map((object) => writeValues(object as any)).join('---\n'));
+const withHelm = (helm: object) =>
+  application({ source: { repoURL: 'https://charts.example.com', chart: 'web', targetRevision: '1.0.0', helm } });
+const importObjects = (...objects: object[]) =>
+  importText(objects.map((object) => writeValues(object as any)).join('---\n'));
 
-test('the guide shows what the importer writes', async () => expect((await importText(WEB)).code).toBe(filesOf('docs/migrating.md')['main.ts']));
+test('the guide shows what the importer writes', async () =>
+  expect((await importText(WEB)).code).toBe(filesOf('docs/migrating.md')['main.ts']));
 
 test.each([everyApplication, everyProject, everySet])('every field comes back without a patch: %p', async (make) => {
   const chart = newChart();
   make(chart);
   let objects: any[] = [];
-  warningsOf(() => objects = chart.toJson());
+  warningsOf(() => (objects = chart.toJson()));
   const { code, said } = await importObjects(...objects);
   expect(said).not.toContain('error');
   expect(code).not.toContain('JsonPatch');
@@ -38,31 +46,68 @@ test.each([everyApplication, everyProject, everySet])('every field comes back wi
 test.each([
   ['CRLF and a BOM', `\ufeff${WEB.replace(/\n/g, '\r\n')}`],
   ['comments and empty documents', `---\n# top\n---\n${WEB.replace('name: web', 'name: web # the name')}---\n`],
-  ['defaults and nulls', WEB.replace('automated: {}', 'automated: { prune: false }\n    retry:').replace('=true]', '=true, Validate=true]')],
-  ['what kubectl get prints', JSON.stringify({
-    apiVersion: 'v1',
-    kind: 'List',
-    items: [{
-      ...readValues(WEB),
-      metadata: { name: 'web', namespace: 'argocd', uid: 'a', generation: 3, annotations: { 'kubectl.kubernetes.io/last-applied-configuration': '{}' } },
-      status: { sync: {} },
-    }, application({}, { name: 'generated', ownerReferences: [{ kind: 'ApplicationSet' }] })],
-  })],
-])('a file with %s gives the same program', async (_, text) => expect((await importText(text)).code).toBe((await importText(WEB)).code));
+  [
+    'defaults and nulls',
+    WEB.replace('automated: {}', 'automated: { prune: false }\n    retry:').replace('=true]', '=true, Validate=true]'),
+  ],
+  [
+    'what kubectl get prints',
+    JSON.stringify({
+      apiVersion: 'v1',
+      kind: 'List',
+      items: [
+        {
+          ...readValues(WEB),
+          metadata: {
+            name: 'web',
+            namespace: 'argocd',
+            uid: 'a',
+            generation: 3,
+            annotations: { 'kubectl.kubernetes.io/last-applied-configuration': '{}' },
+          },
+          status: { sync: {} },
+        },
+        application({}, { name: 'generated', ownerReferences: [{ kind: 'ApplicationSet' }] }),
+      ],
+    }),
+  ],
+])('a file with %s gives the same program', async (_, text) =>
+  expect((await importText(text)).code).toBe((await importText(WEB)).code),
+);
 
 test('metadata becomes typed options, and a project a variable', async () => {
-  const annotations = { 'argocd.argoproj.io/sync-wave': '-1', 'notifications.argoproj.io/subscribe.on-deployed.slack': 'a;b', 'other': 'x' };
+  const annotations = {
+    'argocd.argoproj.io/sync-wave': '-1',
+    'notifications.argoproj.io/subscribe.on-deployed.slack': 'a;b',
+    other: 'x',
+  };
   const objects = [
-    { apiVersion: 'argoproj.io/v1alpha1', kind: 'AppProject', metadata: { name: 'web' }, spec: { sourceRepos: ['*'], destinations: [{ name: '*', namespace: '*' }] } },
+    {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'AppProject',
+      metadata: { name: 'web' },
+      spec: { sourceRepos: ['*'], destinations: [{ name: '*', namespace: '*' }] },
+    },
     application({ project: 'web' }, { annotations, finalizers: ['resources-finalizer.argocd.argoproj.io'] }),
   ];
   const { code } = await importObjects(objects[1], objects[0]);
-  for (const part of ['const webProject = new ArgoProject(', 'project: webProject,', 'syncWave: -1', 'ArgoDeletionPolicy.CASCADE', 'recipients: [\'a\', \'b\']']) expect(code).toContain(part);
+  for (const part of [
+    'const webProject = new ArgoProject(',
+    'project: webProject,',
+    'syncWave: -1',
+    'ArgoDeletionPolicy.CASCADE',
+    "recipients: ['a', 'b']",
+  ]) {
+    expect(code).toContain(part);
+  }
   expect(runProgram(code).map(meaning)).toEqual(objects.map(meaning));
 });
 
 test('a field that we do not know is a commented patch', async () => {
-  const object = application({ syncPolicy: { automated: { selfheal: true } }, source: { repoURL: 'a', path: 'a', helm: { 'new/field': [1] } } });
+  const object = application({
+    syncPolicy: { automated: { selfheal: true } },
+    source: { repoURL: 'a', path: 'a', helm: { 'new/field': [1] } },
+  });
   const { code, said } = await importObjects(object);
   expect(code.match(/^\/\/ Argo CD 3.5 has no such field.*\nApiObject.of\(webApp\).addJsonPatch/gm)).toHaveLength(2);
   expect(said).toContain('did you mean "selfHeal"?');
@@ -70,27 +115,51 @@ test('a field that we do not know is a commented patch', async () => {
 });
 
 test('what is lost or skipped is reported', async () => {
-  const { said } = await importText(`# one\n${Yaml.stringify(withHelm({ values: '# two\na: 1 # three\n' }), { kind: 'Secret' })}`);
-  expect(said).toMatch(/in.yaml:\d+: note: skipped 1 object\(s\) of the kind Secret\n.*note: 1 comment\(s\) are lost\n.*note: 2 comment\(s\) in the values/);
+  const { said } = await importText(
+    `# one\n${Yaml.stringify(withHelm({ values: '# two\na: 1 # three\n' }), { kind: 'Secret' })}`,
+  );
+  expect(said).toMatch(
+    /in.yaml:\d+: note: skipped 1 object\(s\) of the kind Secret\n.*note: 1 comment\(s\) are lost\n.*note: 2 comment\(s\) in the values/,
+  );
 });
 
-test.each(['a: 1\n---\nb: 2\n', '---\n# empty\n---\nb: 2\n'])('%j stays text, since Helm 3 and 4 read it differently', async (values) => {
-  expect(runProgram((await importObjects(withHelm({ values }))).code)[0].spec.source.helm).toEqual({ values });
-});
+test.each(['a: 1\n---\nb: 2\n', '---\n# empty\n---\nb: 2\n'])(
+  '%j stays text, since Helm 3 and 4 read it differently',
+  async (values) => {
+    expect(runProgram((await importObjects(withHelm({ values }))).code)[0].spec.source.helm).toEqual({ values });
+  },
+);
 
 describe('a set whose other parts name the values field', () => {
   const { spec } = withHelm({ values: 'a: 1\n' });
   const helmOf = async (more: object) => {
-    const set = { goTemplate: true, generators: [{ clusters: {} }], template: { metadata: { name: '{{ .name }}' }, spec }, ...more };
+    const set = {
+      goTemplate: true,
+      generators: [{ clusters: {} }],
+      template: { metadata: { name: '{{ .name }}' }, spec },
+      ...more,
+    };
     return runProgram((await importObjects({ ...application(), kind: 'ApplicationSet', spec: set })).code)[0].spec;
   };
 
   test.each([
-    { templatePatch: 'spec: { source: { helm: { values: "b: 2" } } }' }, { ignoreApplicationDifferences: [{ jsonPointers: ['/spec/source/helm/values'] }] },
-  ])('%j keeps that field', async (more) => expect((await helmOf(more)).template.spec.source.helm).toEqual({ values: 'a: 1\n' }));
+    { templatePatch: 'spec: { source: { helm: { values: "b: 2" } } }' },
+    { ignoreApplicationDifferences: [{ jsonPointers: ['/spec/source/helm/values'] }] },
+  ])('%j keeps that field', async (more) =>
+    expect((await helmOf(more)).template.spec.source.helm).toEqual({ values: 'a: 1\n' }),
+  );
 
   test('an override that holds nothing but values keeps them', async () => {
-    const generators = [{ clusters: { template: { metadata: {}, spec: { project: '', destination: {}, source: { repoURL: '', helm: { values: 'b: 2' } } } } } }];
+    const generators = [
+      {
+        clusters: {
+          template: {
+            metadata: {},
+            spec: { project: '', destination: {}, source: { repoURL: '', helm: { values: 'b: 2' } } },
+          },
+        },
+      },
+    ];
     expect(await helmOf({ generators })).toMatchObject({ generators, template: { spec } });
   });
 });
@@ -99,10 +168,14 @@ test('what Argo CD runs in spite of a spare field or option is imported', async 
   const source = { repoURL: 'oci://registry.example.com/web', chart: 'web', targetRevision: '1.0.0' };
   const { code, said } = await importObjects(application({ source, syncPolicy: { syncOptions: ['Timeout=600'] } }));
   expect(said).toMatch(/note: chart is dropped[^]*warning: Argo CD would ignore the sync option "Timeout=600"/);
-  expect(runProgram(code)[0].spec).toMatchObject({ source: { repoURL: source.repoURL, path: '.' }, syncPolicy: { syncOptions: ['Timeout=600'] } });
+  expect(runProgram(code)[0].spec).toMatchObject({
+    source: { repoURL: source.repoURL, path: '.' },
+    syncPolicy: { syncOptions: ['Timeout=600'] },
+  });
 });
 
-test('two objects of one name go in two Charts', async () => expect(runProgram((await importObjects(application(), application())).code)).toHaveLength(2));
+test('two objects of one name go in two Charts', async () =>
+  expect(runProgram((await importObjects(application(), application())).code)).toHaveLength(2));
 
 test.each([
   ['a: b: c\n', /in.yaml:1: error: not valid YAML/],
@@ -115,15 +188,37 @@ test.each([
   [WEB.replace('CreateNamespace', 'CreateNameSpace'), /in.yaml:20: error: Argo CD would ignore the sync option/],
   [WEB.replace('    namespace: web', '    name: prod'), /in.yaml:8: error: the destination has both server and name/],
   [WEB.replace('https://charts', 'oci://charts'), /in.yaml:12: error: .*both oci:\/\/ and chart/],
-  [WEB.replace(/valuesObject:\n.*/, 'values: "a: b: c"'), /in.yaml:16: error: spec.source.helm.values cannot be read by Helm/],
+  [
+    WEB.replace(/valuesObject:\n.*/, 'values: "a: b: c"'),
+    /in.yaml:16: error: spec.source.helm.values cannot be read by Helm/,
+  ],
 ])('fault %# gets its file, line and cause, and nothing is written', async (text, message) => {
   expect(await importText(text)).toEqual({ isOk: false, code: undefined, said: expect.stringMatching(message) });
 });
 
 test('text from a manifest never becomes code', async () => {
   const random = new Random(1);
-  const pieces = ['\'', '"', '`', '${process.exit(9)}', '\\', '\n', ' \n', '*/', '//', '\u2028', '\r', '\u202e', '__proto__', '</script>', 'a'];
-  const values = { strings: random.times(300, () => ({ [random.text(pieces)]: random.text(pieces) })), any: random.times(300, () => random.value(3)) };
+  const pieces = [
+    "'",
+    '"',
+    '`',
+    '${process.exit(9)}',
+    '\\',
+    '\n',
+    ' \n',
+    '*/',
+    '//',
+    '\u2028',
+    '\r',
+    '\u202e',
+    '__proto__',
+    '</script>',
+    'a',
+  ];
+  const values = {
+    strings: random.times(300, () => ({ [random.text(pieces)]: random.text(pieces) })),
+    any: random.times(300, () => random.value(3)),
+  };
   const [{ spec }] = runProgram((await importObjects(withHelm({ values: writeValues(values) }))).code);
   expect(writeValues(readValues(spec.source.helm.values))).toBe(writeValues(values));
 });
@@ -156,7 +251,10 @@ describe('the command', () => {
     const cwd = scratch({ 'main.ts': 'mine' });
     const { status, stdout } = await cli(['import', '-'], { input: WEB });
     expect([status, stdout]).toEqual([0, (await importText(WEB)).code]);
-    expect(await cli(['import', '-', '--out', 'main.ts'], { cwd, input: WEB })).toMatchObject({ status: 1, stderr: expect.stringContaining('--force') });
+    expect(await cli(['import', '-', '--out', 'main.ts'], { cwd, input: WEB })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('--force'),
+    });
     expect(readFiles(cwd)).toEqual({ 'main.ts': 'mine' });
     await cli(['import', '-', '--out', 'main.ts', '--force'], { cwd, input: WEB });
     expect(readFiles(cwd)).toEqual({ 'main.ts': stdout });
@@ -165,10 +263,22 @@ describe('the command', () => {
   test('--keep-going writes the rest, and still fails', async () => {
     const folder = scratch({ 'good.yaml': WEB, 'deep/bad.yml': 'a: b: c' });
     expect(await cli(['import', folder])).toMatchObject({ status: 1, stdout: '' });
-    expect(await cli(['import', folder, path.join(folder, 'absent'), '-k'])).toMatchObject({ status: 1, stdout: (await importText(WEB)).code, stderr: expect.stringContaining('absent: error: no such file') });
+    expect(await cli(['import', folder, path.join(folder, 'absent'), '-k'])).toMatchObject({
+      status: 1,
+      stdout: (await importText(WEB)).code,
+      stderr: expect.stringContaining('absent: error: no such file'),
+    });
   });
 
-  test.each([[['--help'], 0], [['--version'], 0], [['import', '--help'], 0], [[], 2], [['import'], 2], [['nope'], 2], [['import', 'a', '--nope'], 2]])('%j exits with %i', async (args, status) => {
+  test.each([
+    [['--help'], 0],
+    [['--version'], 0],
+    [['import', '--help'], 0],
+    [[], 2],
+    [['import'], 2],
+    [['nope'], 2],
+    [['import', 'a', '--nope'], 2],
+  ])('%j exits with %i', async (args, status) => {
     expect((await cli(args)).status).toBe(status);
   });
 });

@@ -27,7 +27,8 @@ describe.each(['render', 'import'])('%s', (command) => {
   });
 
   test("other projects' kinds are no slips", async () => {
-    const others = 'apiVersion: app.k8s.io/v1beta1\nkind: Application\n---\napiVersion: argoproj.io/v1alpha1\nkind: Rollout\n';
+    const others =
+      'apiVersion: app.k8s.io/v1beta1\nkind: Application\n---\napiVersion: argoproj.io/v1alpha1\nkind: Rollout\n';
     expect((await run(others)).status).toBe(0);
   });
 

@@ -5,7 +5,9 @@ import { attempt } from '../support/programs';
 async function warningsOf(format: 'plain' | 'helm', ...args: string[]) {
   const app = ['node', path.join(FIXTURES, 'programs', 'set-and-root.js'), ...args].join(' ');
   const flags = format === 'helm' ? ['--format', 'helm', '--chart-version', '1.0.0'] : [];
-  const { status, stderr } = await attempt('cdk8s', ['synth', '--no-check-upgrade', '--app', app, ...flags], { cwd: scratch() });
+  const { status, stderr } = await attempt('cdk8s', ['synth', '--no-check-upgrade', '--app', app, ...flags], {
+    cwd: scratch(),
+  });
   expect(status).toBe(0);
   return stderr.match(/Warning: .*/g) ?? [];
 }

@@ -2,7 +2,16 @@ import * as path from 'path';
 import { ApiObject, App, AppProps, Chart, JsonPatch, YamlOutputType } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {
-  ArgoAppOfApps, ArgoAppOfAppsProps, ArgoCdk8sApplication, ArgoCheck, ArgoChecks, ArgoDeletionPolicy, ArgoInstance, ArgoProject, ArgoSettings, HelmChart,
+  ArgoAppOfApps,
+  ArgoAppOfAppsProps,
+  ArgoCdk8sApplication,
+  ArgoCheck,
+  ArgoChecks,
+  ArgoDeletionPolicy,
+  ArgoInstance,
+  ArgoProject,
+  ArgoSettings,
+  HelmChart,
   HelmOwned,
 } from '../../src';
 import { matchesGlob } from '../../src/core/glob';
@@ -18,43 +27,64 @@ function tree(appProps: AppProps = {}, props: Partial<ArgoAppOfAppsProps> = {}) 
   const app = new App({ outdir: path.join(scratch(), 'dist'), ...appProps });
   ArgoChecks.disable(app, ArgoCheck.ORDERING_SETTINGS);
   const [top, apps] = [new Chart(app, 'top'), new Chart(app, 'apps')];
-  const deploy = (manifests: Chart, id = manifests.node.id, more = {}) => new ArgoCdk8sApplication(apps, id, { manifests, repository, ...more });
+  const deploy = (manifests: Chart, id = manifests.node.id, more = {}) =>
+    new ArgoCdk8sApplication(apps, id, { manifests, repository, ...more });
   return { app, top, apps, deploy, root: new ArgoAppOfApps(top, 'root', { children: apps, repository, ...props }) };
 }
-const configMap = (scope: Chart, name: string, namespace?: string) => new ApiObject(scope, name + (namespace ?? ''), { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace } });
+const configMap = (scope: Chart, name: string, namespace?: string) =>
+  new ApiObject(scope, name + (namespace ?? ''), {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name, namespace },
+  });
 const waveOf = (construct: any) => manifestOf(construct).metadata.annotations?.['argocd.argoproj.io/sync-wave'];
 
-describe.each<AppProps>([{}, { yamlOutputType: FOLDERS }, { outputFileExtension: '.[x].yml' }])('output %j', (props) => {
-  test.each([false, true])('each Application selects its own objects (nested: %s)', (isNested) => {
-    const { app, deploy } = tree(props);
-    const [web, admin] = [new Chart(app, 'web'), new Chart(app, 'admin-web')];
-    const applications = [deploy(web), deploy(admin)];
-    configMap(web, 'in-web');
-    configMap(admin, 'in-admin');
-    if (isNested) {
-      configMap(new Chart(web, 'inner'), 'in-inner');
-      applications.push(deploy(configMap(new Chart(web, 'claimed'), 'in-claimed').chart));
-    }
-    app.synth();
-    const selected = applications.map((application) => Object.entries(readFiles(app.outdir))
-      .filter(([file]) => matchesGlob(manifestOf(application).spec.source.directory.include, file)).flatMap(([, text]) => text.match(/in-\w+/g)).sort());
-    expect(selected).toEqual(isNested ? [['in-inner', 'in-web'], ['in-admin'], ['in-claimed']] : [['in-web'], ['in-admin']]);
-  });
-
-  test('a second synth finds nothing stale, however the Charts depend on each other', () => {
-    for (let seed = 1; seed <= 25; seed++) {
-      const outdir = path.join(scratch(), 'dist');
-      for (const random of [new Random(seed), new Random(seed)]) {
-        const { app, deploy } = tree({ ...props, outdir });
-        const charts: Chart[] = [];
-        for (let i = 0; i < 6; i++) charts.push(new Chart(i > 0 && i < 3 && random.below(2) ? charts[i - 1] : app, `c${i}`));
-        const objects = charts.map((chart) => (deploy(chart), configMap(chart, 'a')));
-        for (let i = 0; i < 5; i++) if (random.below(2)) random.pick([charts, objects])[i].node.addDependency(objects[i + 1 + random.below(5 - i)]);
-        expect(() => app.synth()).not.toThrow();
+describe.each<AppProps>([{}, { yamlOutputType: FOLDERS }, { outputFileExtension: '.[x].yml' }])(
+  'output %j',
+  (props) => {
+    test.each([false, true])('each Application selects its own objects (nested: %s)', (isNested) => {
+      const { app, deploy } = tree(props);
+      const [web, admin] = [new Chart(app, 'web'), new Chart(app, 'admin-web')];
+      const applications = [deploy(web), deploy(admin)];
+      configMap(web, 'in-web');
+      configMap(admin, 'in-admin');
+      if (isNested) {
+        configMap(new Chart(web, 'inner'), 'in-inner');
+        applications.push(deploy(configMap(new Chart(web, 'claimed'), 'in-claimed').chart));
       }
-    }
-  });
-});
+      app.synth();
+      const selected = applications.map((application) =>
+        Object.entries(readFiles(app.outdir))
+          .filter(([file]) => matchesGlob(manifestOf(application).spec.source.directory.include, file))
+          .flatMap(([, text]) => text.match(/in-\w+/g))
+          .sort(),
+      );
+      expect(selected).toEqual(
+        isNested ? [['in-inner', 'in-web'], ['in-admin'], ['in-claimed']] : [['in-web'], ['in-admin']],
+      );
+    });
+
+    test('a second synth finds nothing stale, however the Charts depend on each other', () => {
+      for (let seed = 1; seed <= 25; seed++) {
+        const outdir = path.join(scratch(), 'dist');
+        for (const random of [new Random(seed), new Random(seed)]) {
+          const { app, deploy } = tree({ ...props, outdir });
+          const charts: Chart[] = [];
+          for (let i = 0; i < 6; i++) {
+            charts.push(new Chart(i > 0 && i < 3 && random.below(2) ? charts[i - 1] : app, `c${i}`));
+          }
+          const objects = charts.map((chart) => (deploy(chart), configMap(chart, 'a')));
+          for (let i = 0; i < 5; i++) {
+            if (random.below(2)) {
+              random.pick([charts, objects])[i].node.addDependency(objects[i + 1 + random.below(5 - i)]);
+            }
+          }
+          expect(() => app.synth()).not.toThrow();
+        }
+      }
+    });
+  },
+);
 
 describe('output that Argo CD would misread', () => {
   test.each<[AppProps, string]>([
@@ -69,13 +99,16 @@ describe('output that Argo CD would misread', () => {
     expect(() => app.synth()).toThrow('apps/ax: it shares the file ConfigMap.a.k8s.yaml with apps/ay');
   });
 
-  test('a Chart whose name looks like another\'s with a prefix', () => {
+  test("a Chart whose name looks like another's with a prefix", () => {
     const { app } = tree();
     new Chart(app, '0001-apps');
     expect(() => app.synth()).toThrow('the output of apps, 0001-apps cannot be told apart');
   });
 
-  test.each<[AppProps, string]>([[{}, '0003-apps.k8s.yaml'], [{ yamlOutputType: FOLDERS }, 'apps/Application.gone.k8s.yaml']])('a stale file in %j', (props, file) => {
+  test.each<[AppProps, string]>([
+    [{}, '0003-apps.k8s.yaml'],
+    [{ yamlOutputType: FOLDERS }, 'apps/Application.gone.k8s.yaml'],
+  ])('a stale file in %j', (props, file) => {
     const { app } = tree(props);
     writeFiles(app.outdir, { [file]: '', 'other.k8s.yaml': '' });
     expect(() => app.synth()).toThrow(`dist: ${file}; empty that folder`);
@@ -103,7 +136,14 @@ describe('order', () => {
     const owned = HelmOwned.forApplication(apps, 'owned', a, { kubernetesVersion: '1.36' });
     synth(app);
     d.addDependsOn(c);
-    expect([project, a, b, c, d, owned.node.findAll().find(ApiObject.isApiObject)].map(waveOf)).toEqual(['-4', '-3', '-2', '5', '6', '-4']);
+    expect([project, a, b, c, d, owned.node.findAll().find(ApiObject.isApiObject)].map(waveOf)).toEqual([
+      '-4',
+      '-3',
+      '-2',
+      '5',
+      '6',
+      '-4',
+    ]);
     expect(d.node.dependencies).toEqual([]);
   });
 
@@ -115,14 +155,29 @@ describe('order', () => {
   });
 
   test.each<[string, (apps: Chart, top: Chart) => unknown]>([
-    ['dependsOn makes a cycle, apps/a -> apps/b -> apps/a', (apps) => { const a = helmApp({}, apps, 'a'); a.addDependsOn(helmApp({ dependsOn: [a] }, apps, 'b')); }],
-    ['its sync wave 0 is not after that one\'s 0', (apps) => helmApp({ syncWave: 0, dependsOn: [helmApp({}, apps, 'a')] }, apps, 'b')],
-    ['apps/b: it depends on top/a, but sync waves order only', (apps, top) => helmApp({ dependsOn: [helmApp({}, top, 'a')] }, apps, 'b')],
-    ['its sync wave 1 is not after that one\'s 7', (apps) => {
-      const a = helmApp({}, apps, 'a');
-      helmApp({ dependsOn: [a] }, apps, 'b');
-      ApiObject.of(a).addJsonPatch(JsonPatch.add('/metadata/annotations', { 'argocd.argoproj.io/sync-wave': '7' }));
-    }],
+    [
+      'dependsOn makes a cycle, apps/a -> apps/b -> apps/a',
+      (apps) => {
+        const a = helmApp({}, apps, 'a');
+        a.addDependsOn(helmApp({ dependsOn: [a] }, apps, 'b'));
+      },
+    ],
+    [
+      "its sync wave 0 is not after that one's 0",
+      (apps) => helmApp({ syncWave: 0, dependsOn: [helmApp({}, apps, 'a')] }, apps, 'b'),
+    ],
+    [
+      'apps/b: it depends on top/a, but sync waves order only',
+      (apps, top) => helmApp({ dependsOn: [helmApp({}, top, 'a')] }, apps, 'b'),
+    ],
+    [
+      "its sync wave 1 is not after that one's 7",
+      (apps) => {
+        const a = helmApp({}, apps, 'a');
+        helmApp({ dependsOn: [a] }, apps, 'b');
+        ApiObject.of(a).addJsonPatch(JsonPatch.add('/metadata/annotations', { 'argocd.argoproj.io/sync-wave': '7' }));
+      },
+    ],
   ])('%s', (message, make) => {
     const { app, apps, top } = tree();
     make(apps, top);
@@ -145,14 +200,21 @@ describe('order', () => {
     expect(() => synth(app)).toThrow('apps/a9 and 191 more; remove one edge');
   });
 
-  test('users of dependsOn are told of the settings once, unless Argo CD\'s own Application has them', () => {
+  test("users of dependsOn are told of the settings once, unless Argo CD's own Application has them", () => {
     const make = (values?: object) => {
       const chart = new Chart(new App(), 'apps');
-      const argocd = helmApp({ chart: HelmChart.fromRepository('https://charts.example.com', 'argo-cd', '9.0.0'), values }, chart, 'argocd');
+      const argocd = helmApp(
+        { chart: HelmChart.fromRepository('https://charts.example.com', 'argo-cd', '9.0.0'), values },
+        chart,
+        'argocd',
+      );
       for (const id of ['a', 'b']) helmApp({ dependsOn: [argocd] }, chart, id);
       return warningsOf(() => synth(chart));
     };
-    expect([make(), make(new ArgoSettings().chartValues)]).toEqual([[expect.stringContaining('[ordering-settings]')], []]);
+    expect([make(), make(new ArgoSettings().chartValues)]).toEqual([
+      [expect.stringContaining('[ordering-settings]')],
+      [],
+    ]);
   });
 });
 
@@ -190,9 +252,14 @@ describe('checks across the tree', () => {
 
   test('a root manages itself only when asked to', () => {
     const includeOf = (props: object) => manifestOf(tree({}, props).root).spec.source.directory.include;
-    expect([includeOf({}), includeOf({ selfManaged: true })].map((glob) => matchesGlob(glob, 'top.k8s.yaml'))).toEqual([false, true]);
+    expect([includeOf({}), includeOf({ selfManaged: true })].map((glob) => matchesGlob(glob, 'top.k8s.yaml'))).toEqual([
+      false,
+      true,
+    ]);
     const chart = new Chart(new App(), 'apps');
-    expect(() => synth(new ArgoAppOfApps(chart, 'root', { children: chart, repository }))).toThrow('apps/root: it is among the objects that it deploys');
+    expect(() => synth(new ArgoAppOfApps(chart, 'root', { children: chart, repository }))).toThrow(
+      'apps/root: it is among the objects that it deploys',
+    );
     const risky = tree({}, { selfManaged: true, syncPolicy: prune, deletionPolicy: ArgoDeletionPolicy.CASCADE });
     expect(warningsOf(() => synth(risky.app))).toEqual([expect.stringContaining('it prunes itself')]);
   });
@@ -216,7 +283,9 @@ describe('checks across the tree', () => {
     const projects = new Chart(app, 'projects');
     const user = helmApp({ project: new ArgoProject(projects, 'team', { allowWhatIsUsed: true }) }, apps);
     new ArgoAppOfApps(apps, 'projects', { children: projects, repository, dependsOn: [user] });
-    expect(warningsOf(() => synth(app))).toEqual([expect.stringContaining('apps/web: its project projects/team comes in a later sync wave')]);
+    expect(warningsOf(() => synth(app))).toEqual([
+      expect.stringContaining('apps/web: its project projects/team comes in a later sync wave'),
+    ]);
   });
 
   test('two parents that deploy each other', () => {
@@ -228,16 +297,29 @@ describe('checks across the tree', () => {
   test('a cascade that would delete Argo CD, by its chart or by its namespace', () => {
     const deletionPolicy = ArgoDeletionPolicy.CASCADE;
     const byChart = tree({}, { deletionPolicy });
-    helmApp({ chart: HelmChart.fromOci('registry.example.com/argo-cd', '9.0.0'), destination: { namespace: 'argocd' }, deletionPolicy }, byChart.apps);
-    expect(() => synth(byChart.app)).toThrow('apps/web: it deploys Argo CD itself and has the cascade finalizer, so a deletion of top/root would delete Argo CD');
+    helmApp(
+      {
+        chart: HelmChart.fromOci('registry.example.com/argo-cd', '9.0.0'),
+        destination: { namespace: 'argocd' },
+        deletionPolicy,
+      },
+      byChart.apps,
+    );
+    expect(() => synth(byChart.app)).toThrow(
+      'apps/web: it deploys Argo CD itself and has the cascade finalizer, so a deletion of top/root would delete Argo CD',
+    );
     const { app, deploy } = tree({}, { syncPolicy: prune });
-    deploy(Chart.of(new kplus.Namespace(new Chart(app, 'base'), 'home', { metadata: { name: 'argocd' } })), 'base', { deletionPolicy });
+    deploy(Chart.of(new kplus.Namespace(new Chart(app, 'base'), 'home', { metadata: { name: 'argocd' } })), 'base', {
+      deletionPolicy,
+    });
     expect(() => synth(app)).toThrow(/apps\/base: it deploys Argo CD's namespace \(base\/home.*a prune by top\/root/);
   });
 
   test('a policy that its parent sends to the wrong cluster', () => {
     const { app, apps } = tree();
-    HelmOwned.forApplication(apps, 'owned', helmApp({ destination: { name: 'edge', namespace: 'a' } }, apps), { kubernetesVersion: '1.36' });
+    HelmOwned.forApplication(apps, 'owned', helmApp({ destination: { name: 'edge', namespace: 'a' } }, apps), {
+      kubernetesVersion: '1.36',
+    });
     expect(() => synth(app)).toThrow('where the policy belongs');
   });
 
@@ -247,7 +329,7 @@ describe('checks across the tree', () => {
   });
 });
 
-test('an app-of-apps deploys to the namespace of its children\'s Argo CD', () => {
+test("an app-of-apps deploys to the namespace of its children's Argo CD", () => {
   const { apps, root } = tree();
   new ArgoInstance({ namespace: 'gitops' }).applyTo(apps);
   expect(manifestOf(root).spec.destination.namespace).toBe('gitops');
@@ -256,5 +338,7 @@ test('an app-of-apps deploys to the namespace of its children\'s Argo CD', () =>
 test('a version stays text in the diagram', () => {
   const { apps, root } = tree();
   helmApp({ appVersion: '1"]\n<b>#' }, apps);
-  expect(root.toMermaid()).toBe('flowchart LR\n  n0["root"]\n  n0 --> n1["web 1#34;#93;#10;#60;b#62;#35;<br>wave 0"]\n');
+  expect(root.toMermaid()).toBe(
+    'flowchart LR\n  n0["root"]\n  n0 --> n1["web 1#34;#93;#10;#60;b#62;#35;<br>wave 0"]\n',
+  );
 });

@@ -13,7 +13,11 @@ const syncPolicy = { automated: { prune: true } };
 const destination = { namespace: 'default' };
 
 function workload(scope: Chart, name: string, props: Parameters<typeof helmApp>[0] = {}) {
-  return helmApp({ chart: HelmChart.fromRepository(charts.url, 'workload', '1.0.0'), destination, syncPolicy, ...props }, scope, name);
+  return helmApp(
+    { chart: HelmChart.fromRepository(charts.url, 'workload', '1.0.0'), destination, syncPolicy, ...props },
+    scope,
+    name,
+  );
 }
 
 /** Whether the dependent got each version only after the slow child was ready with it. */
@@ -21,7 +25,12 @@ async function isHeldBack(name: string, delay: number) {
   const gitops = new GitOps(argo, name);
   const results = [];
   for (const tag of ['v1', 'v2']) {
-    await gitops.push((apps) => workload(apps, `${name}-next`, { values: { tag }, dependsOn: [workload(apps, `${name}-slow`, { values: { tag, delay } })] }));
+    await gitops.push((apps) =>
+      workload(apps, `${name}-next`, {
+        values: { tag },
+        dependsOn: [workload(apps, `${name}-slow`, { values: { tag, delay } })],
+      }),
+    );
     await eventually(() => expect(workloads.events).toContain(`${name}-next app:${tag} seen`));
     const before = workloads.events.slice(0, workloads.events.indexOf(`${name}-next app:${tag} seen`));
     results.push(before.includes(`${name}-slow app:${tag} ready`));
@@ -31,13 +40,16 @@ async function isHeldBack(name: string, delay: number) {
 }
 
 describe('without our settings', () => {
-  test('a slow child does not hold back its dependents', async () => expect(await isHeldBack('loose', 3600)).toEqual([false, false]));
+  test('a slow child does not hold back its dependents', async () =>
+    expect(await isHeldBack('loose', 3600)).toEqual([false, false]));
 });
 
 describe('with our settings', () => {
   beforeAll(() => applySettings(argo));
 
-  test.concurrent('a slow child holds back its dependents, on create and on upgrade', async () => expect(await isHeldBack('held', 12)).toEqual([true, true]));
+  test.concurrent('a slow child holds back its dependents, on create and on upgrade', async () =>
+    expect(await isHeldBack('held', 12)).toEqual([true, true]),
+  );
 
   test.concurrent.each([
     { name: 'files', props: {} },
@@ -48,31 +60,60 @@ describe('with our settings', () => {
     await gitops.deploy((apps) => {
       const [team, web, admin] = ['team', 'web', 'admin-web'].map((id) => new Chart(App.of(apps), id));
       const [inner, claimed] = ['inner', 'claimed'].map((id) => new Chart(web, id));
-      for (const chart of [web, admin, inner, claimed]) new ApiObject(chart, 'map', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: `${name}-${chart.node.id}` } });
+      for (const chart of [web, admin, inner, claimed]) {
+        new ApiObject(chart, 'map', {
+          apiVersion: 'v1',
+          kind: 'ConfigMap',
+          metadata: { name: `${name}-${chart.node.id}` },
+        });
+      }
       const project = new ArgoProject(apps, `${name}-project`, { allowWhatIsUsed: true });
-      const own = { project, repository, destination: { namespace: name }, syncPolicy: { ...syncPolicy, createNamespace: true } };
+      const own = {
+        project,
+        repository,
+        destination: { namespace: name },
+        syncPolicy: { ...syncPolicy, createNamespace: true },
+      };
       const dependsOn = [new ArgoCdk8sApplication(team, `${name}-web`, { ...own, manifests: web })];
-      for (const manifests of [admin, claimed]) new ArgoCdk8sApplication(team, `${name}-${manifests.node.id}`, { ...own, manifests, dependsOn });
+      for (const manifests of [admin, claimed]) {
+        new ArgoCdk8sApplication(team, `${name}-${manifests.node.id}`, { ...own, manifests, dependsOn });
+      }
       new ArgoAppOfApps(apps, `${name}-team`, { children: team, repository, syncPolicy });
     });
-    const expected = { '': ['project', 'team'], '-team': ['admin-web', 'claimed', 'web'], '-web': ['inner', 'web'], '-admin-web': ['admin-web'], '-claimed': ['claimed'] };
+    const expected = {
+      '': ['project', 'team'],
+      '-team': ['admin-web', 'claimed', 'web'],
+      '-web': ['inner', 'web'],
+      '-admin-web': ['admin-web'],
+      '-claimed': ['claimed'],
+    };
     for (const [suffix, objects] of Object.entries(expected)) {
       const { status } = await argo.synced(name + suffix);
-      expect(status.resources.map((object: any) => object.name).sort()).toEqual(objects.map((object) => `${name}-${object}`));
+      expect(status.resources.map((object: any) => object.name).sort()).toEqual(
+        objects.map((object) => `${name}-${object}`),
+      );
     }
   });
 
-  test.concurrent('a self-managed root with waves finishes its sync, and takes changes to itself from git', async () => {
-    const gitops = new GitOps(argo, 'self');
-    const fill = (apps: Chart) => workload(apps, 'self-b', { dependsOn: [workload(apps, 'self-a')] });
-    await gitops.deploy(fill, { selfManaged: true });
-    await gitops.deploy(fill, { selfManaged: true, revisionHistoryLimit: 3 });
-    await argo.compared('self', ({ spec, status }) => expect([spec.revisionHistoryLimit, status.health.status]).toEqual([3, 'Healthy']));
-  });
+  test.concurrent(
+    'a self-managed root with waves finishes its sync, and takes changes to itself from git',
+    async () => {
+      const gitops = new GitOps(argo, 'self');
+      const fill = (apps: Chart) => workload(apps, 'self-b', { dependsOn: [workload(apps, 'self-a')] });
+      await gitops.deploy(fill, { selfManaged: true });
+      await gitops.deploy(fill, { selfManaged: true, revisionHistoryLimit: 3 });
+      await argo.compared('self', ({ spec, status }) =>
+        expect([spec.revisionHistoryLimit, status.health.status]).toEqual([3, 'Healthy']),
+      );
+    },
+  );
 
   test.concurrent('a change that only adds a null reaches Helm through the parent', async () => {
     const gitops = new GitOps(argo, 'null');
-    for (const [values, scalar] of [[{ a: 1 }, 'default'], [{ a: 1, scalar: null }, undefined]] as const) {
+    for (const [values, scalar] of [
+      [{ a: 1 }, 'default'],
+      [{ a: 1, scalar: null }, undefined],
+    ] as const) {
       await gitops.deploy((apps) => workload(apps, 'null-child', { values }));
       await argo.synced('null-child');
       expect((await argo.values('null-child', 'default')).scalar).toBe(scalar);
@@ -82,13 +123,23 @@ describe('with our settings', () => {
   test.concurrent('removing or renaming a child deletes its workload only with the finalizer', async () => {
     const gitops = new GitOps(argo, 'deletion');
     const uidOf = async (name: string) => (await cluster.get(`deployment/${name}`, 'default'))?.metadata.uid;
-    await gitops.deploy((apps) => [workload(apps, 'removed'), workload(apps, 'old-name'), workload(apps, 'cascading', { deletionPolicy: ArgoDeletionPolicy.CASCADE })]);
+    await gitops.deploy((apps) => [
+      workload(apps, 'removed'),
+      workload(apps, 'old-name'),
+      workload(apps, 'cascading', { deletionPolicy: ArgoDeletionPolicy.CASCADE }),
+    ]);
     for (const name of ['removed', 'old-name', 'cascading']) await argo.synced(name);
     const before = [await uidOf('removed'), await uidOf('old-name')];
 
     await gitops.deploy((apps) => workload(apps, 'new-name', { releaseName: 'old-name' }));
     await argo.synced('new-name');
-    await eventually(async () => expect([await argo.application('removed'), await argo.application('old-name'), await uidOf('cascading')]).toEqual([undefined, undefined, undefined]));
-    expect([await uidOf('removed'), await uidOf('old-name')]).toEqual(before.map((uid) => expect.stringContaining(uid)));
+    await eventually(async () =>
+      expect([await argo.application('removed'), await argo.application('old-name'), await uidOf('cascading')]).toEqual(
+        [undefined, undefined, undefined],
+      ),
+    );
+    expect([await uidOf('removed'), await uidOf('old-name')]).toEqual(
+      before.map((uid) => expect.stringContaining(uid)),
+    );
   });
 });

@@ -1,5 +1,12 @@
 import { Argo, Cluster, echoChart, eventually, GitRepository, HelmRepository } from './harness';
-import { ArgoApplicationSet, ArgoApplicationSetProps, ArgoGenerator, ArgoSource, ArgoTemplate, HelmChart } from '../../src';
+import {
+  ArgoApplicationSet,
+  ArgoApplicationSetProps,
+  ArgoGenerator,
+  ArgoSource,
+  ArgoTemplate,
+  HelmChart,
+} from '../../src';
 import { newChart } from '../support/constructs';
 
 const cluster = new Cluster();
@@ -13,11 +20,21 @@ const LITERAL = '{{ .Release.Name }} {{{ `x` "y" }}} %d';
 
 beforeAll(async () => {
   await charts.publish(echoChart());
-  await git.commit({ 'tenants/a.json': JSON.stringify({ id: 'git', ...PARAMETERS }), 'folders/one/.keep': '', 'folders/two/.keep': '' });
+  await git.commit({
+    'tenants/a.json': JSON.stringify({ id: 'git', ...PARAMETERS }),
+    'folders/one/.keep': '',
+    'folders/two/.keep': '',
+  });
   await argo.startApplicationSets();
 });
 
-function deploy(id: string, generator: ArgoGenerator, name: string, values: object, props: Partial<ArgoApplicationSetProps> = {}) {
+function deploy(
+  id: string,
+  generator: ArgoGenerator,
+  name: string,
+  values: object,
+  props: Partial<ArgoApplicationSetProps> = {},
+) {
   const chart = newChart('3.4');
   new ArgoApplicationSet(chart, id, {
     generators: [generator],
@@ -54,34 +71,64 @@ test.concurrent.each([
     ['{{ .id }}-key']: ArgoTemplate.literal(LITERAL),
   });
   const values = await valuesOf(id);
-  expect(values).toMatchObject({ typed: PARAMETERS, own: { size: 12345678, flag: true }, mixed: `5% "${NASTY}" A}} {{ x }}`, branch: '"off"', [`${id}-key`]: LITERAL });
+  expect(values).toMatchObject({
+    typed: PARAMETERS,
+    own: { size: 12345678, flag: true },
+    mixed: `5% "${NASTY}" A}} {{ x }}`,
+    branch: '"off"',
+    [`${id}-key`]: LITERAL,
+  });
   expect(values.scalar).toBeUndefined();
 });
 
-test.concurrent('the second list of a matrix keeps its nulls, and can use the first one\'s parameters', async () => {
+test.concurrent("the second list of a matrix keeps its nulls, and can use the first one's parameters", async () => {
   const second = ArgoGenerator.list({ elements: [{ copy: '{{ index . "text" }}!', gone: null }] });
-  await deploy('second', ArgoGenerator.matrix({ generators: [list('second'), second] }), '{{ .id }}', { copy: '{{ .copy }}', gone: ArgoTemplate.typed('.gone') });
+  await deploy('second', ArgoGenerator.matrix({ generators: [list('second'), second] }), '{{ .id }}', {
+    copy: '{{ .copy }}',
+    gone: ArgoTemplate.typed('.gone'),
+  });
   expect(await valuesOf('second')).toMatchObject({ copy: `${NASTY}!`, gone: null });
 });
 
 test.concurrent('values that stay in valuesObject arrive too, for each folder', async () => {
   const generator = ArgoGenerator.git({ url: git.url, directories: [{ path: 'folders/*' }] });
-  await deploy('folders', generator, '{{ .path.basename }}', { size: 12345678, flag: false, folder: '{{ .path.path }}', literal: ArgoTemplate.literal(LITERAL) });
-  for (const name of ['one', 'two']) expect(await valuesOf(name)).toMatchObject({ size: 12345678, flag: false, folder: `folders/${name}`, literal: LITERAL });
+  await deploy('folders', generator, '{{ .path.basename }}', {
+    size: 12345678,
+    flag: false,
+    folder: '{{ .path.path }}',
+    literal: ArgoTemplate.literal(LITERAL),
+  });
+  for (const name of ['one', 'two']) {
+    expect(await valuesOf(name)).toMatchObject({
+      size: 12345678,
+      flag: false,
+      folder: `folders/${name}`,
+      literal: LITERAL,
+    });
+  }
   expect((await argo.application('one')).spec.source.helm.valuesObject).toBeDefined();
 });
 
-test.concurrent('an old-style set with an override fills in its tags, and leaves Helm\'s', async () => {
+test.concurrent("an old-style set with an override fills in its tags, and leaves Helm's", async () => {
   const generator = ArgoGenerator.list({ elements: [{ id: 'old' }], template: { name: '{{id}}-overridden' } });
-  await deploy('old', generator, '{{id}}', { id: '{{id}}', helm: '{{ .Release.Name }}', scalar: null }, { goTemplate: false });
+  await deploy(
+    'old',
+    generator,
+    '{{id}}',
+    { id: '{{id}}', helm: '{{ .Release.Name }}', scalar: null },
+    { goTemplate: false },
+  );
   expect(await valuesOf('old-overridden')).toMatchObject({ id: 'old', helm: '{{ .Release.Name }}' });
 });
 
-test.concurrent.each([true, false])('deleting a set keeps its workload only if it is preserved (%s)', async (preserveResourcesOnDeletion) => {
-  const name = `preserved-${preserveResourcesOnDeletion}`;
-  await deploy(name, list(name), '{{ .id }}', {}, { syncPolicy: { preserveResourcesOnDeletion } });
-  await valuesOf(name);
-  await cluster.kubectl('delete', `applicationset/${name}`);
-  await eventually(async () => expect(await argo.application(name)).toBeUndefined());
-  expect(await cluster.get(`configmap/${name}`, 'default') !== undefined).toBe(preserveResourcesOnDeletion);
-});
+test.concurrent.each([true, false])(
+  'deleting a set keeps its workload only if it is preserved (%s)',
+  async (preserveResourcesOnDeletion) => {
+    const name = `preserved-${preserveResourcesOnDeletion}`;
+    await deploy(name, list(name), '{{ .id }}', {}, { syncPolicy: { preserveResourcesOnDeletion } });
+    await valuesOf(name);
+    await cluster.kubectl('delete', `applicationset/${name}`);
+    await eventually(async () => expect(await argo.application(name)).toBeUndefined());
+    expect((await cluster.get(`configmap/${name}`, 'default')) !== undefined).toBe(preserveResourcesOnDeletion);
+  },
+);

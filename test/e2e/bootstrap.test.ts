@@ -1,7 +1,20 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import {
-  Argo, Cluster, echoChart, echoed, GitRepository, GROWING_CHART, HelmRepository, HELMS, OLDER, Takeover, Terraform, TERRAFORMS, toolEnv, under,
+  Argo,
+  Cluster,
+  echoChart,
+  echoed,
+  GitRepository,
+  GROWING_CHART,
+  HelmRepository,
+  HELMS,
+  OLDER,
+  Takeover,
+  Terraform,
+  TERRAFORMS,
+  toolEnv,
+  under,
 } from './harness';
 import { HelmBootstrap, HelmChart, HelmParameter, HelmValueFile, HelmValues } from '../../src';
 import { helmApp, manifestOf, newChart } from '../support/constructs';
@@ -23,7 +36,11 @@ const NASTY = 'it\'s "quoted" $HOME ${x} $${y} %{if} `id` \\ a,b {c}\nnext line\
 
 beforeAll(async () => {
   await charts.publish(GROWING_CHART, WEB);
-  await git.commit({ ...under('charts/web', WEB), 'env/it\'s $(a).yaml': 'order: {b: git file, c: git file}\nflag: on\r\n', 'motd.txt': NASTY });
+  await git.commit({
+    ...under('charts/web', WEB),
+    "env/it's $(a).yaml": 'order: {b: git file, c: git file}\nflag: on\r\n',
+    'motd.txt': NASTY,
+  });
 });
 
 function script(applications: ConstructorParameters<typeof HelmBootstrap>[0]) {
@@ -47,7 +64,7 @@ test.concurrent.each(HELMS)('the script lets $name take back what Argo CD create
   await takeover.expectAdopted(uids);
 });
 
-test.concurrent('the script leaves another release\'s object alone', async () => {
+test.concurrent("the script leaves another release's object alone", async () => {
   const takeover = new Takeover(argo, charts, HELMS[0].helm, 'rival');
   await takeover.handToArgo();
   await cluster.kubectl('annotate', 'storageclass/rival', 'meta.helm.sh/release-name=other');
@@ -60,11 +77,14 @@ test.concurrent('the script reads the Application on a hub, and marks objects on
   const takeover = new Takeover(argo, charts, HELMS[0].helm, 'spoke');
   await takeover.handToArgo();
   await empty.kubectl('create', 'serviceaccount', 'spoke', '-n', 'default');
-  const configs = Object.entries({ hub: cluster, spoke: empty }).map(([name, { kubeconfig }]) => (
-    scratchFile('config', fs.readFileSync(kubeconfig, 'utf8').replace(/"(test|admin)"/g, `"${name}"`))
-  ));
-  await run(script([takeover.application]), ['--context', 'spoke', '--argocd-context=hub'], { env: { ...toolEnv(), KUBECONFIG: configs.join(path.delimiter) } });
-  const releaseOn = async (where: Cluster) => (await where.get('serviceaccount/spoke', 'default')).metadata.annotations['meta.helm.sh/release-name'];
+  const configs = Object.entries({ hub: cluster, spoke: empty }).map(([name, { kubeconfig }]) =>
+    scratchFile('config', fs.readFileSync(kubeconfig, 'utf8').replace(/"(test|admin)"/g, `"${name}"`)),
+  );
+  await run(script([takeover.application]), ['--context', 'spoke', '--argocd-context=hub'], {
+    env: { ...toolEnv(), KUBECONFIG: configs.join(path.delimiter) },
+  });
+  const releaseOn = async (where: Cluster) =>
+    (await where.get('serviceaccount/spoke', 'default')).metadata.annotations['meta.helm.sh/release-name'];
   expect([await releaseOn(empty), await releaseOn(cluster)]).toEqual(['spoke', undefined]);
 });
 
@@ -78,26 +98,45 @@ test.concurrent('the script uses the credentials that Helm has for a repository'
 });
 
 describe.each(['repository', 'git'])('a chart from a %s', (origin) => {
-  const make = (name: string) => helmApp({
-    chart: origin === 'git' ? HelmChart.fromGit(git.url, 'charts/web', 'main') : HelmChart.fromRepository(charts.url, 'web', '1.0.0'),
-    destination: { namespace: `${origin}-${name}` },
-    releaseName: 'web',
-    valueFiles: [HelmValueFile.inChart('plain.yaml'), HelmValueFile.fromGit(git.url, 'env/it\'s $$(a).yaml', 'main'), HelmValueFile.inChart('missing.yaml')],
-    ignoreMissingValueFiles: true,
-    values: { scalar: null, empty: {}, order: { c: 'layer', d: 'layer' }, [NASTY]: NASTY, decomposed: 'e\u0301', size: 12345678 },
-    parameters: [
-      HelmParameter.literal(['order', 'd'], 'parameter'),
-      HelmParameter.literal(['set', NASTY], NASTY),
-      HelmParameter.literal(['set', 'empty'], ''),
-      HelmParameter.literal(['set', 'text'], 'true'),
-      HelmParameter.literal(['set', 'number'], 7),
-      HelmParameter.literal(['list'], HelmValues.NULL),
-      HelmParameter.raw('raw', 'a,b $ARGOCD_APP_PROJECT_NAME $UNSET.'),
-      HelmParameter.raw('braces', '{a,b}'),
-    ],
-    fileParameters: [{ name: 'motd', file: HelmValueFile.fromGit(git.url, 'motd.txt', 'main') }],
-    syncPolicy: { automated: {}, createNamespace: true },
-  }, newChart('3.4'), `${origin}-${name}`);
+  const make = (name: string) =>
+    helmApp(
+      {
+        chart:
+          origin === 'git'
+            ? HelmChart.fromGit(git.url, 'charts/web', 'main')
+            : HelmChart.fromRepository(charts.url, 'web', '1.0.0'),
+        destination: { namespace: `${origin}-${name}` },
+        releaseName: 'web',
+        valueFiles: [
+          HelmValueFile.inChart('plain.yaml'),
+          HelmValueFile.fromGit(git.url, "env/it's $$(a).yaml", 'main'),
+          HelmValueFile.inChart('missing.yaml'),
+        ],
+        ignoreMissingValueFiles: true,
+        values: {
+          scalar: null,
+          empty: {},
+          order: { c: 'layer', d: 'layer' },
+          [NASTY]: NASTY,
+          decomposed: 'e\u0301',
+          size: 12345678,
+        },
+        parameters: [
+          HelmParameter.literal(['order', 'd'], 'parameter'),
+          HelmParameter.literal(['set', NASTY], NASTY),
+          HelmParameter.literal(['set', 'empty'], ''),
+          HelmParameter.literal(['set', 'text'], 'true'),
+          HelmParameter.literal(['set', 'number'], 7),
+          HelmParameter.literal(['list'], HelmValues.NULL),
+          HelmParameter.raw('raw', 'a,b $ARGOCD_APP_PROJECT_NAME $UNSET.'),
+          HelmParameter.raw('braces', '{a,b}'),
+        ],
+        fileParameters: [{ name: 'motd', file: HelmValueFile.fromGit(git.url, 'motd.txt', 'main') }],
+        syncPolicy: { automated: {}, createNamespace: true },
+      },
+      newChart('3.4'),
+      `${origin}-${name}`,
+    );
   const valuesOn = async (name: string) => echoed(await empty.get('configmap/web', `${origin}-${name}`));
   let expected: any;
 
@@ -105,18 +144,26 @@ describe.each(['repository', 'git'])('a chart from a %s', (origin) => {
     await cluster.apply([manifestOf(make('argo'))]);
     await argo.synced(`${origin}-argo`);
     expected = await argo.values('web', `${origin}-argo`);
-    expect(expected).toMatchObject({ order: { a: 'chart file', b: 'git file', c: 'layer', d: 'parameter' }, set: { [NASTY]: NASTY }, motd: NASTY, raw: 'a,b default .' });
+    expect(expected).toMatchObject({
+      order: { a: 'chart file', b: 'git file', c: 'layer', d: 'parameter' },
+      set: { [NASTY]: NASTY },
+      motd: NASTY,
+      raw: 'a,b default .',
+    });
   });
 
   // Helm 4 drops a null default that Helm 3 keeps, whatever it is given.
   const apartFromNullDefault = ({ nullDefault, ...values }: any) => values;
 
-  test.concurrent.each(HELMS)('the script gives $name the values that Argo CD gives, before Argo CD exists', async ({ name, bin }) => {
-    const cwd = scratch();
-    new HelmBootstrap([make(name[5])]).writeScript(path.join(cwd, 'out', 'script'));
-    await empty.shell(docBlock('bootstrap-script'), { cwd, env: empty.env(bin) });
-    expect(apartFromNullDefault(await valuesOn(name[5]))).toEqual(apartFromNullDefault(expected));
-  });
+  test.concurrent.each(HELMS)(
+    'the script gives $name the values that Argo CD gives, before Argo CD exists',
+    async ({ name, bin }) => {
+      const cwd = scratch();
+      new HelmBootstrap([make(name[5])]).writeScript(path.join(cwd, 'out', 'script'));
+      await empty.shell(docBlock('bootstrap-script'), { cwd, env: empty.env(bin) });
+      expect(apartFromNullDefault(await valuesOn(name[5]))).toEqual(apartFromNullDefault(expected));
+    },
+  );
 
   test.concurrent(`so does ${TERRAFORMS[Number(origin === 'git')]}`, async () => {
     const terraform = new Terraform(TERRAFORMS[Number(origin === 'git')], empty);
@@ -134,5 +181,10 @@ test.each(HELMS)('$name adopts what the render-and-mark example wrote', async ({
   const where = bin === OLDER ? cluster : empty;
   const cwd = await (bin === OLDER ? expectGoldenOutput : synthExample)(NEEDS_HELM, toolEnv(bin));
   await where.kubectl('apply', '-f', path.join(cwd, 'dist'));
-  expect(await run(helm, ['install', 'storage', './chart', '-n', 'kube-system', '--set', 'classes={fast,cheap}'], { cwd, env: where.env() })).toContain('STATUS: deployed');
+  expect(
+    await run(helm, ['install', 'storage', './chart', '-n', 'kube-system', '--set', 'classes={fast,cheap}'], {
+      cwd,
+      env: where.env(),
+    }),
+  ).toContain('STATUS: deployed');
 });

@@ -3,7 +3,19 @@ import * as path from 'path';
 import { App, Chart } from 'cdk8s';
 import { parse, parseAllDocuments } from 'yaml';
 import {
-  Argo, Cluster, CRD_MIRROR, crdBundle, echoChart, eventually, FileServer, fromRelease, fullChart, HelmRepository, HELMS, plantApplication, toolEnv,
+  Argo,
+  Cluster,
+  CRD_MIRROR,
+  crdBundle,
+  echoChart,
+  eventually,
+  FileServer,
+  fromRelease,
+  fullChart,
+  HelmRepository,
+  HELMS,
+  plantApplication,
+  toolEnv,
   upstreamCrds,
 } from './harness';
 import { ArgoCrdSource, HelmChart } from '../../src';
@@ -13,16 +25,20 @@ import { scratch } from '../support/files';
 import { attempt, run } from '../support/programs';
 
 const isFolder = fs.existsSync(CRD_MIRROR);
-const releases = isFolder ? fs.readdirSync(CRD_MIRROR).filter((name) => /^v\d/.test(name)) : ['v2.6.15', 'v2.14.21', 'v3.2.12', 'v3.5.1'];
+const releases = isFolder
+  ? fs.readdirSync(CRD_MIRROR).filter((name) => /^v\d/.test(name))
+  : ['v2.6.15', 'v2.14.21', 'v3.2.12', 'v3.5.1'];
 const mirror = new FileServer(isFolder ? CRD_MIRROR : undefined);
 const charts = new HelmRepository();
 
-describe('upstream\'s releases', () => {
+describe("upstream's releases", () => {
   const cluster = new Cluster();
 
-  test.each(releases)('%s is in the table, equals upstream\'s, and applies server-side', async (release) => {
+  test.each(releases)("%s is in the table, equals upstream's, and applies server-side", async (release) => {
     let text = '';
-    expect(warningsOf(() => text = synth(crdBundle({ source: fromRelease(release, isFolder ? mirror.url : CRD_MIRROR) })))).toEqual([]);
+    expect(
+      warningsOf(() => (text = synth(crdBundle({ source: fromRelease(release, isFolder ? mirror.url : CRD_MIRROR) })))),
+    ).toEqual([]);
     // As the API server's client reads our YAML, and as another parser reads upstream's.
     const read = await cluster.apply(text, '--server-side', '--force-conflicts', '-o', 'json');
     const expected = (await upstreamCrds(release)).map((file) => parse(file, { uniqueKeys: false }).spec);
@@ -30,9 +46,16 @@ describe('upstream\'s releases', () => {
   });
 
   test('3.5 applies client-side only with the option, and still validates the rest', async () => {
-    expect((await cluster.tryApply(Chart.of(crdBundle({ source: fromRelease('v3.5.1') })))).stderr).toContain('Too long');
+    expect((await cluster.tryApply(Chart.of(crdBundle({ source: fromRelease('v3.5.1') })))).stderr).toContain(
+      'Too long',
+    );
     await cluster.apply(Chart.of(crdBundle({ source: fromRelease('v3.5.1'), fitClientSideApply: true })));
-    const set = { apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet', metadata: { name: 'a' }, spec: { generators: [{ matrix: { generators: [{ lisst: {} }] } }] } };
+    const set = {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'ApplicationSet',
+      metadata: { name: 'a' },
+      spec: { generators: [{ matrix: { generators: [{ lisst: {} }] } }] },
+    };
     await eventually(async () => expect((await cluster.tryApply([set])).stderr).toContain('lisst'));
   });
 });
@@ -44,7 +67,9 @@ describe.each(HELMS)('$name', ({ helm, bin }) => {
     await cluster.installCrds('v2.6.15');
     const expectSameObjects = await plantApplication(cluster);
     const env = { ...cluster.env(bin), CHART: scratch(await fullChart('v2.12.13')) };
-    expect((await attempt(helm, ['install', 'argocd', env.CHART], { env })).stderr).toContain('exists and cannot be imported');
+    expect((await attempt(helm, ['install', 'argocd', env.CHART], { env })).stderr).toContain(
+      'exists and cannot be imported',
+    );
 
     const app = App.of(crdBundle({ source: fromRelease('v2.10.20') }));
     app.synth();
@@ -59,29 +84,44 @@ describe.each(HELMS)('$name', ({ helm, bin }) => {
     const [folder, crds] = [scratch(), crdBundle({ source: fromRelease('v2.6.15') })];
     crds.writeHelmChart(folder);
     await run(helm, ['lint', '--strict', folder], { env: toolEnv() });
-    expect(parseAllDocuments(await run(helm, ['template', folder], { env: toolEnv() })).map((document) => document.toJS())).toEqual(Chart.of(crds).toJson());
+    expect(
+      parseAllDocuments(await run(helm, ['template', folder], { env: toolEnv() })).map((document) => document.toJS()),
+    ).toEqual(Chart.of(crds).toJson());
   });
 });
 
-test('fromHelmChart gives the chart\'s CRDs and nothing else', async () => {
+test("fromHelmChart gives the chart's CRDs and nothing else", async () => {
   await charts.publish(await fullChart('v2.6.15'), echoChart());
-  const program = (name: string, version: string) => `const a = require('cdk8s-argocd'), chart = require('cdk8s').Testing.chart();
+  const program = (
+    name: string,
+    version: string,
+  ) => `const a = require('cdk8s-argocd'), chart = require('cdk8s').Testing.chart();
     new a.ArgoCrdsOnly(chart, 'a', { source: a.ArgoCrdSource.fromHelmChart(a.HelmChart.fromRepository('${charts.url}', '${name}', '${version}')) });
     console.log(JSON.stringify(chart.toJson()));`;
-  const load = (...args: [string, string]) => attempt(process.execPath, ['main.js'], { cwd: scratch({ 'main.js': program(...args) }), env: toolEnv() });
-  expect(JSON.parse((await load('argo-cd', '2.6.15')).stdout)).toMatchObject((await upstreamCrds('v2.6.15')).map((file) => ({ spec: parse(file).spec })));
-  expect((await load('echo', '1.0.0')).stderr).toContain('test/a: the chart: it has none of Argo CD\'s CRDs');
+  const load = (...args: [string, string]) =>
+    attempt(process.execPath, ['main.js'], { cwd: scratch({ 'main.js': program(...args) }), env: toolEnv() });
+  expect(JSON.parse((await load('argo-cd', '2.6.15')).stdout)).toMatchObject(
+    (await upstreamCrds('v2.6.15')).map((file) => ({ spec: parse(file).spec })),
+  );
+  expect((await load('echo', '1.0.0')).stderr).toContain("test/a: the chart: it has none of Argo CD's CRDs");
   expect((await load('argo-cd', '9.9.9')).stderr).toMatch(/cannot fetch the chart argo-cd from .* at "9.9.9"/);
 });
 
 describe('schemaless', () => {
   const cluster = new Cluster();
-  const argo = new Argo(cluster, { crds: () => cluster.apply(Chart.of(crdBundle({ source: ArgoCrdSource.schemaless() }))).then(() => cluster.crdsServed()) });
+  const argo = new Argo(cluster, {
+    crds: () =>
+      cluster.apply(Chart.of(crdBundle({ source: ArgoCrdSource.schemaless() }))).then(() => cluster.crdsServed()),
+  });
 
   test('real Argo CD syncs an Application on them', async () => {
     await charts.publish(echoChart());
     const chart = HelmChart.fromRepository(charts.url, 'echo', '1.0.0');
-    await cluster.apply([manifestOf(helmApp({ chart, destination: { namespace: 'default' }, values: { a: 1 }, syncPolicy: { automated: {} } }))]);
+    await cluster.apply([
+      manifestOf(
+        helmApp({ chart, destination: { namespace: 'default' }, values: { a: 1 }, syncPolicy: { automated: {} } }),
+      ),
+    ]);
     await argo.synced('web');
     expect((await argo.values('web', 'default')).a).toBe(1);
   });

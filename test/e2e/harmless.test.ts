@@ -20,8 +20,10 @@ beforeAll(async () => {
   await git.git('branch', 'release-1.x');
 });
 
-const manifestFor = (props: Parameters<typeof helmApp>[0]) => scratchFile('apps.yaml', synth(helmApp({ destination, ...props })));
-const render = (args: string[], options = {}) => attempt(COMMAND, ['render', '--cache-dir', scratch(), ...args], { env: toolEnv(), ...options });
+const manifestFor = (props: Parameters<typeof helmApp>[0]) =>
+  scratchFile('apps.yaml', synth(helmApp({ destination, ...props })));
+const render = (args: string[], options = {}) =>
+  attempt(COMMAND, ['render', '--cache-dir', scratch(), ...args], { env: toolEnv(), ...options });
 
 describe.each(['clone', 'linked worktree'])('from the hooks of a %s', (kind) => {
   test("render leaves the repository as it was, and uses the caller's git settings", async () => {
@@ -34,7 +36,14 @@ describe.each(['clone', 'linked worktree'])('from the hooks of a %s', (kind) => 
 
     // Only the caller's `git -c` says where this address is, as it might give a credential helper.
     const alias = 'file:///only-the-caller-knows';
-    const settings = ['-c', `url.${git.url}.insteadOf=${alias}`, '-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
+    const settings = [
+      '-c',
+      `url.${git.url}.insteadOf=${alias}`,
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.invalid',
+    ];
     const results = scratch();
     for (const hook of ['pre-commit', 'pre-push']) {
       const script = `#!/bin/sh
@@ -86,7 +95,16 @@ test("the user's own hooks do not run in our checkout", async () => {
 });
 
 describe.each([
-  ['the command', (url: string, seconds: string) => [COMMAND, 'render', manifestFor({ chart: HelmChart.fromGit(url, '.'), values: { a: 1 } }), '--timeout-seconds', seconds]],
+  [
+    'the command',
+    (url: string, seconds: string) => [
+      COMMAND,
+      'render',
+      manifestFor({ chart: HelmChart.fromGit(url, '.'), values: { a: 1 } }),
+      '--timeout-seconds',
+      seconds,
+    ],
+  ],
   ['ArgoTesting', (url: string, seconds: string) => [path.join(FIXTURES, 'programs', 'render.js'), url, seconds]],
 ])('%s leaves no file and no process', (_, argsFor) => {
   /** A Helm that has a helper, and hangs once it has been given the values. */
@@ -106,7 +124,12 @@ describe.each([
     const env = { ...process.env, ...toolEnv(hangingHelm), TMPDIR, PIDS, XDG_CACHE_HOME: scratch() };
     const [program, ...args] = [...launcher, ...argsFor(url, seconds)];
     const child = spawn(program, args, { env, detached: true, stdio: 'ignore' });
-    return { child, exit: once(child, 'exit'), temporary: TMPDIR, pids: () => fs.readFileSync(PIDS, 'utf8').match(/\d+/g) ?? [] };
+    return {
+      child,
+      exit: once(child, 'exit'),
+      temporary: TMPDIR,
+      pids: () => fs.readFileSync(PIDS, 'utf8').match(/\d+/g) ?? [],
+    };
   }
 
   test.each([
@@ -127,7 +150,10 @@ describe.each([
 
   const IN_TERMINAL = ['python3', '-c', 'import pty, sys; pty.spawn(sys.argv[1:])', process.execPath];
 
-  test.each([['a terminal', IN_TERMINAL], ['no terminal', undefined]])("nor git's helper, with %s", async (_name, launcher) => {
+  test.each([
+    ['a terminal', IN_TERMINAL],
+    ['no terminal', undefined],
+  ])("nor git's helper, with %s", async (_name, launcher) => {
     const url = `${charts.url}/hang/${path.basename(scratch())}.git`;
     const { exit } = start(url, '4', launcher);
     await eventually(async () => expect(await processesWith(`remote-http origin ${url}`)).not.toEqual([]));
@@ -145,7 +171,14 @@ test.each<[string, (chart: string) => void]>([
   const args = [manifestFor({ chart: HelmChart.fromRepository(charts.url, 'web', '1.0.0') }), '--cache-dir', cache];
   const { stdout } = await render(args);
   expect(stdout).toContain('kind: ConfigMap');
-  damage(path.dirname(path.join(cache, Object.keys(readFiles(cache)).find((name) => name.endsWith('chart/Chart.yaml'))!)));
+  damage(
+    path.dirname(
+      path.join(
+        cache,
+        Object.keys(readFiles(cache)).find((name) => name.endsWith('chart/Chart.yaml'))!,
+      ),
+    ),
+  );
   expect(await render(args)).toMatchObject({ status: 0, stdout });
 });
 
@@ -162,8 +195,12 @@ test('a branch such as release-1.x, files with odd names and a relative Helm all
 
 test('a chart with loose indentation renders, and one that runs two objects together gets a warning', async () => {
   const loose = new GitRepository();
-  const object = (name: string) => `apiVersion: v1\nkind: ConfigMap\nmetadata: {\nname: ${name}\n}\ndata:\n  note: 'one\n  two'# note\n`;
-  await loose.commit({ 'Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n', 'templates/a.yaml': object('a') + object('b') });
+  const object = (name: string) =>
+    `apiVersion: v1\nkind: ConfigMap\nmetadata: {\nname: ${name}\n}\ndata:\n  note: 'one\n  two'# note\n`;
+  await loose.commit({
+    'Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+    'templates/a.yaml': object('a') + object('b'),
+  });
   expect(await render([manifestFor({ chart: HelmChart.fromGit(loose.url, '.') })])).toEqual({
     status: 0,
     stdout: expect.stringContaining('note: "one two"'),

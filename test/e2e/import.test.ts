@@ -16,7 +16,9 @@ test('the migration guide ends in an empty diff, from files and from the cluster
   await cluster.kubectl('apply', '-f', path.join(cwd, 'argocd'));
   expect(await cluster.shell(docBlock('migrate'), { cwd })).not.toContain('diff');
   const live = await cluster.kubectl('get', 'applications,appprojects', '-o', 'yaml');
-  expect(await run('cdk8s-argocd', ['import', '-'], { input: live })).toBe(fs.readFileSync(path.join(cwd, 'main.ts'), 'utf8'));
+  expect(await run('cdk8s-argocd', ['import', '-'], { input: live })).toBe(
+    fs.readFileSync(path.join(cwd, 'main.ts'), 'utf8'),
+  );
 });
 
 /** The faults that the sample is known to hold. */
@@ -31,20 +33,44 @@ const TRUE_FAULTS = [
 test('each real manifest imports, type-checks and means the same, or is refused for a true fault', async () => {
   const folder = process.env.ARGOCD_MANIFESTS;
   if (!folder) throw new Error('Set ARGOCD_MANIFESTS to a folder of real Argo CD manifests');
-  const files = (fs.readdirSync(folder, { recursive: true }) as string[]).filter((name) => name.endsWith('.yaml')).map((name) => path.join(folder, name));
+  const files = (fs.readdirSync(folder, { recursive: true }) as string[])
+    .filter((name) => name.endsWith('.yaml'))
+    .map((name) => path.join(folder, name));
   const results = [];
-  for (const file of files) results.push({ file, ...await importFiles(file) });
+  for (const file of files) results.push({ file, ...(await importFiles(file)) });
   const imported = results.filter(({ isOk }) => isOk);
   const errors = results.flatMap(({ said }) => said.split('\n')).filter((line) => line.includes(': error: '));
   expect(errors.filter((line) => !TRUE_FAULTS.some((fault) => fault.test(line)))).toEqual([]);
   expect(imported.length).toBeGreaterThan(files.length * 0.75);
 
-  const inOrder = (objects: any[]) => objects.map(meaning).sort((a, b) => (a.kind + a.name).localeCompare(b.kind + b.name));
+  const inOrder = (objects: any[]) =>
+    objects.map(meaning).sort((a, b) => (a.kind + a.name).localeCompare(b.kind + b.name));
   for (const { file, code } of imported) {
-    const given = parseAllDocuments(fs.readFileSync(file, 'utf8'), { uniqueKeys: false }).map((document) => document.toJS());
-    expect({ file, objects: inOrder(runProgram(code)) }).toEqual({ file, objects: inOrder(given.filter((object) => object?.apiVersion?.startsWith('argoproj.io/'))) });
+    const given = parseAllDocuments(fs.readFileSync(file, 'utf8'), { uniqueKeys: false }).map((document) =>
+      document.toJS(),
+    );
+    expect({ file, objects: inOrder(runProgram(code)) }).toEqual({
+      file,
+      objects: inOrder(given.filter((object) => object?.apiVersion?.startsWith('argoproj.io/'))),
+    });
   }
-  const compilerOptions = { strict: true, noEmit: true, noUnusedLocals: true, module: 'node16', skipLibCheck: true, types: [], rootDir: ROOT };
-  await run('tsc', ['-p', scratch({ ...Object.fromEntries(imported.map(({ code }, i) => [`${i}.ts`, code])), 'tsconfig.json': JSON.stringify({ compilerOptions }) })]);
-  process.stderr.write(`${imported.length} of ${files.length} files imported, with ${imported.flatMap(({ code }) => code.match(/addJsonPatch/g) ?? []).length} JSON patches\n`);
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    noUnusedLocals: true,
+    module: 'node16',
+    skipLibCheck: true,
+    types: [],
+    rootDir: ROOT,
+  };
+  await run('tsc', [
+    '-p',
+    scratch({
+      ...Object.fromEntries(imported.map(({ code }, i) => [`${i}.ts`, code])),
+      'tsconfig.json': JSON.stringify({ compilerOptions }),
+    }),
+  ]);
+  process.stderr.write(
+    `${imported.length} of ${files.length} files imported, with ${imported.flatMap(({ code }) => code.match(/addJsonPatch/g) ?? []).length} JSON patches\n`,
+  );
 });

@@ -5,20 +5,42 @@ import { HelmOwned } from '../../src';
 const charts = new HelmRepository();
 beforeAll(() => charts.publish(GROWING_CHART));
 
-describe.each([{ tracking: 'annotation', bin: CURRENT }, { tracking: 'label', bin: OLDER }])('$tracking tracking', ({ tracking, bin }) => {
+describe.each([
+  { tracking: 'annotation', bin: CURRENT },
+  { tracking: 'label', bin: OLDER },
+])('$tracking tracking', ({ tracking, bin }) => {
   const cluster = new Cluster();
   const argo = new Argo(cluster, { bin });
 
-  interface Probe { app: string; kind?: string; name?: string; trackedAs?: string; annotations?: object; manager?: string }
+  interface Probe {
+    app: string;
+    kind?: string;
+    name?: string;
+    trackedAs?: string;
+    annotations?: object;
+    manager?: string;
+  }
 
   /** The release that the API server gives to an object which Argo CD, or something like it, creates. */
-  async function markOf({ app, kind = 'ConfigMap', name = 'probe', trackedAs = `/${kind}:default/${name}`, annotations, manager = 'argocd-controller' }: Probe) {
-    const metadata = tracking === 'label'
-      ? { labels: { 'app.kubernetes.io/instance': app }, annotations }
-      : { annotations: { 'argocd.argoproj.io/tracking-id': `${app}:${trackedAs}`, ...annotations } };
+  async function markOf({
+    app,
+    kind = 'ConfigMap',
+    name = 'probe',
+    trackedAs = `/${kind}:default/${name}`,
+    annotations,
+    manager = 'argocd-controller',
+  }: Probe) {
+    const metadata =
+      tracking === 'label'
+        ? { labels: { 'app.kubernetes.io/instance': app }, annotations }
+        : { annotations: { 'argocd.argoproj.io/tracking-id': `${app}:${trackedAs}`, ...annotations } };
     const object = { apiVersion: 'v1', kind, metadata: { name, namespace: 'default', ...metadata } };
-    const live = JSON.parse(await cluster.apply([object], '--dry-run=server', '-o', 'json', `--field-manager=${manager}`));
-    return live.metadata.labels?.['app.kubernetes.io/managed-by'] && live.metadata.annotations['meta.helm.sh/release-name'];
+    const live = JSON.parse(
+      await cluster.apply([object], '--dry-run=server', '-o', 'json', `--field-manager=${manager}`),
+    );
+    return (
+      live.metadata.labels?.['app.kubernetes.io/managed-by'] && live.metadata.annotations['meta.helm.sh/release-name']
+    );
   }
 
   async function addPolicy({ app, application, crd, name }: Takeover) {
@@ -44,7 +66,7 @@ describe.each([{ tracking: 'annotation', bin: CURRENT }, { tracking: 'label', bi
     await takeover.expectAdopted(uids);
   });
 
-  test.concurrent('the policy leaves alone what is not the release\'s', async () => {
+  test.concurrent("the policy leaves alone what is not the release's", async () => {
     const takeover = new Takeover(argo, charts, HELMS[0].helm, 'guarded');
     await addPolicy(takeover);
     const app = 'guarded';
@@ -64,6 +86,8 @@ describe.each([{ tracking: 'annotation', bin: CURRENT }, { tracking: 'label', bi
 
     const unlisted = new Takeover(argo, charts, HELMS[0].helm, 'unlisted');
     await unlisted.handToArgo();
-    expect((await cluster.get(`crd/${unlisted.crd}`)).metadata.annotations['meta.helm.sh/release-name']).toBeUndefined();
+    expect(
+      (await cluster.get(`crd/${unlisted.crd}`)).metadata.annotations['meta.helm.sh/release-name'],
+    ).toBeUndefined();
   });
 });

@@ -2,9 +2,27 @@ import * as fs from 'fs';
 import * as path from 'path';
 import { App, Chart } from 'cdk8s';
 import { parseAllDocuments } from 'yaml';
-import { Argo, Cluster, CURRENT, echoChart, freePort, GitRepository, HelmRepository, HELMS, OLDER, toolEnv, under } from './harness';
 import {
-  ArgoApplication, ArgoHelmApplicationProps, ArgoSource, ArgoTesting, HelmChart, HelmParameter, HelmValueFile,
+  Argo,
+  Cluster,
+  CURRENT,
+  echoChart,
+  freePort,
+  GitRepository,
+  HelmRepository,
+  HELMS,
+  OLDER,
+  toolEnv,
+  under,
+} from './harness';
+import {
+  ArgoApplication,
+  ArgoHelmApplicationProps,
+  ArgoSource,
+  ArgoTesting,
+  HelmChart,
+  HelmParameter,
+  HelmValueFile,
 } from '../../src';
 import { helmApp, newChart, synth, warningsOf } from '../support/constructs';
 import { docBlock, filesOf } from '../support/docs';
@@ -48,35 +66,68 @@ const WEB = {
   'Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
   'values.yaml': 'replicaCount: 1\n',
   'values.schema.json': '{ "type": "object", "properties": { "replicaCount": { "type": "integer" } } }',
-  'templates/a.yaml': 'apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: {{ .Release.Name }} }\nspec: { replicas: {{ .Values.replicaCount }} }\n',
+  'templates/a.yaml':
+    'apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: {{ .Release.Name }} }\nspec: { replicas: {{ .Values.replicaCount }} }\n',
 };
 
 beforeAll(async () => {
-  await charts.publish(echoChart('probe', PROBE), echoChart('probe', PROBE, '1.2.0'), echoChart('crds', { 'crds/a.yaml': crd('render') }), WEB);
+  await charts.publish(
+    echoChart('probe', PROBE),
+    echoChart('probe', PROBE, '1.2.0'),
+    echoChart('crds', { 'crds/a.yaml': crd('render') }),
+    WEB,
+  );
   const umbrella = `apiVersion: v2\nname: umbrella\nversion: 1.0.0\ndependencies: [{ name: probe, version: 1.0.0, repository: "${charts.url}" }]\n`;
   await git.commit({
     ...under('probe', echoChart('probe', PROBE)),
-    ...under('patched', echoChart('patched', { '.argocd-source.yaml': 'helm:\n  parameters: [{ name: scalar, value: patched }]\n' })),
+    ...under(
+      'patched',
+      echoChart('patched', { '.argocd-source.yaml': 'helm:\n  parameters: [{ name: scalar, value: patched }]\n' }),
+    ),
     'umbrella/Chart.yaml': umbrella,
     'root.yaml': 'scalar: from the root\n',
     'plain/a.yaml': '',
   });
-  await config.commit({ 'env/a.yaml': 'map: { a: a, b: a }\n', 'env/b.yaml': 'map: { b: b }\n', 'env/names.yaml': 'list: []\n', 'motd.txt': 'hello\n' });
+  await config.commit({
+    'env/a.yaml': 'map: { a: a, b: a }\n',
+    'env/b.yaml': 'map: { b: b }\n',
+    'env/names.yaml': 'list: []\n',
+    'motd.txt': 'hello\n',
+  });
 });
 
 const probe = (version = '1.0.0') => HelmChart.fromRepository(charts.url, 'probe', version);
 const inGit = (folder: string) => HelmChart.fromGit(git.url, folder, 'main');
 const fromConfig = (file: string) => HelmValueFile.fromGit(config.url, file);
-const variables = ['NAME', 'NAMESPACE', 'PROJECT_NAME', 'REVISION', 'REVISION_SHORT', 'SOURCE_PATH', 'SOURCE_REPO_URL', 'SOURCE_TARGET_REVISION'];
-const withVariables = () => variables.map((name) => HelmParameter.raw(`map.${name}`, `\${ARGOCD_APP_${name}},$$`, { forceString: true }));
+const variables = [
+  'NAME',
+  'NAMESPACE',
+  'PROJECT_NAME',
+  'REVISION',
+  'REVISION_SHORT',
+  'SOURCE_PATH',
+  'SOURCE_REPO_URL',
+  'SOURCE_TARGET_REVISION',
+];
+const withVariables = () =>
+  variables.map((name) => HelmParameter.raw(`map.${name}`, `\${ARGOCD_APP_${name}},$$`, { forceString: true }));
 
 const CASES: Record<string, () => Partial<ArgoHelmApplicationProps>> = {
   plain: () => ({}),
   layers: () => ({ values: { scalar: null, map: { a: 'on' } }, releaseName: 'renamed' }),
   range: () => ({ chart: probe('1.x'), parameters: withVariables() }),
-  variables: () => ({ chart: inGit('probe'), parameters: [...withVariables(), HelmParameter.raw('list', '{1,b}'), HelmParameter.literal(['scalar'], 'a,{b}')] }),
-  files: () => ({ valueFiles: [HelmValueFile.inChart('small.yaml'), fromConfig('env/a.yaml')], values: { map: { a: 'inline' } } }),
-  names: () => ({ valueFiles: [fromConfig('env/$ARGOCD_APP_NAME.yaml'), fromConfig('absent.yaml')], ignoreMissingValueFiles: true }),
+  variables: () => ({
+    chart: inGit('probe'),
+    parameters: [...withVariables(), HelmParameter.raw('list', '{1,b}'), HelmParameter.literal(['scalar'], 'a,{b}')],
+  }),
+  files: () => ({
+    valueFiles: [HelmValueFile.inChart('small.yaml'), fromConfig('env/a.yaml')],
+    values: { map: { a: 'inline' } },
+  }),
+  names: () => ({
+    valueFiles: [fromConfig('env/$ARGOCD_APP_NAME.yaml'), fromConfig('absent.yaml')],
+    ignoreMissingValueFiles: true,
+  }),
   globs: () => ({ valueFiles: [fromConfig('env/*.yaml'), fromConfig('env/a.yaml')] }),
   root: () => ({ chart: inGit('probe'), valueFiles: [HelmValueFile.inChart('/root.yaml')] }),
   motd: () => ({ fileParameters: [{ name: 'scalar', file: fromConfig('motd.txt') }] }),
@@ -90,12 +141,18 @@ const CASES: Record<string, () => Partial<ArgoHelmApplicationProps>> = {
 };
 
 function make(name: string, props = CASES[name](), scope = newChart('3.4')) {
-  return helmApp({ chart: probe(), destination: { namespace: 'default' }, syncPolicy: { automated: {} }, ...props }, scope, name);
+  return helmApp(
+    { chart: probe(), destination: { namespace: 'default' }, syncPolicy: { automated: {} }, ...props },
+    scope,
+    name,
+  );
 }
 
-const cli = (args: string[], bin = OLDER, cwd?: string) => attempt('cdk8s-argocd', ['render', '--cache-dir', scratch(), ...args], { env: toolEnv(bin), cwd });
+const cli = (args: string[], bin = OLDER, cwd?: string) =>
+  attempt('cdk8s-argocd', ['render', '--cache-dir', scratch(), ...args], { env: toolEnv(bin), cwd });
 const objectsIn = (text: string) => parseAllDocuments(text).map((document) => document.toJS());
-const output = (...scopes: Chart[]) => scratch(Object.fromEntries(scopes.map((scope) => [`${scope.node.id}.k8s.yaml`, synth(scope)])));
+const output = (...scopes: Chart[]) =>
+  scratch(Object.fromEntries(scopes.map((scope) => [`${scope.node.id}.k8s.yaml`, synth(scope)])));
 
 describe('against real Argo CD', () => {
   const out = scratch();
@@ -103,23 +160,36 @@ describe('against real Argo CD', () => {
     const chart = newChart('3.4');
     for (const name of Object.keys(CASES)) make(name, undefined, chart);
     await cluster.apply(chart);
-    const { status, stderr } = await cli([output(chart), '--out', out, '--kube-version', JSON.parse(await cluster.kubectl('get', '--raw', '/version')).gitVersion]);
+    const { status, stderr } = await cli([
+      output(chart),
+      '--out',
+      out,
+      '--kube-version',
+      JSON.parse(await cluster.kubectl('get', '--raw', '/version')).gitVersion,
+    ]);
     expect([status, stderr]).toEqual([0, expect.stringContaining(`${Object.keys(CASES).length} rendered, 0 skipped`)]);
   });
 
   test.concurrent.each(Object.keys(CASES))('%s gives the objects that it deploys', async (name) => {
-    const { status } = await argo.compared(name, (application) => expect(application.status.operationState.phase).toBe('Succeeded'));
+    const { status } = await argo.compared(name, (application) =>
+      expect(application.status.operationState.phase).toBe('Succeeded'),
+    );
     // Client-side apply keeps what it was given, free of the server's defaults.
-    const applied = await Promise.all(status.operationState.syncResult.resources.map(async (resource: any) => {
-      const live = await cluster.get(`${resource.kind}/${resource.name}`, resource.namespace || 'default');
-      const object = JSON.parse(live.metadata.annotations['kubectl.kubernetes.io/last-applied-configuration']);
-      delete object.metadata.annotations['argocd.argoproj.io/tracking-id'];
-      // That is how Argo CD keeps track of a hook.
-      if (String(object.metadata.finalizers) === 'argocd.argoproj.io/hook-finalizer') delete object.metadata.finalizers;
-      if (Object.keys(object.metadata.annotations).length === 0) delete object.metadata.annotations;
-      return object;
-    }));
-    const sorted = (objects: any[]) => objects.sort((a, b) => (a.kind + a.metadata.name).localeCompare(b.kind + b.metadata.name));
+    const applied = await Promise.all(
+      status.operationState.syncResult.resources.map(async (resource: any) => {
+        const live = await cluster.get(`${resource.kind}/${resource.name}`, resource.namespace || 'default');
+        const object = JSON.parse(live.metadata.annotations['kubectl.kubernetes.io/last-applied-configuration']);
+        delete object.metadata.annotations['argocd.argoproj.io/tracking-id'];
+        // That is how Argo CD keeps track of a hook.
+        if (String(object.metadata.finalizers) === 'argocd.argoproj.io/hook-finalizer') {
+          delete object.metadata.finalizers;
+        }
+        if (Object.keys(object.metadata.annotations).length === 0) delete object.metadata.annotations;
+        return object;
+      }),
+    );
+    const sorted = (objects: any[]) =>
+      objects.sort((a, b) => (a.kind + a.metadata.name).localeCompare(b.kind + b.metadata.name));
     expect(sorted(objectsIn(readFiles(out)[`${name}.yaml`]))).toEqual(sorted(applied));
   });
 });
@@ -129,11 +199,15 @@ describe.each(HELMS)('with $name', ({ helm, bin }) => {
 
   test('ArgoTesting gives what the command does, warns of an unknown key, and fails on the schema', async () => {
     const options = { helmExecutable: helm, cacheDir: scratch() };
-    expect(ArgoTesting.render(make('umbrella'), options)).toEqual(objectsIn((await cli([output(Chart.of(make('umbrella')))], bin)).stdout));
+    expect(ArgoTesting.render(make('umbrella'), options)).toEqual(
+      objectsIn((await cli([output(Chart.of(make('umbrella')))], bin)).stdout),
+    );
     const message = 'apps/web: the chart does not know the value replicaCuont; did you mean replicaCount?';
     expect(warningsOf(() => ArgoTesting.render(web({ replicaCuont: 2 }), options))).toEqual([`Warning: ${message}`]);
     expect(() => ArgoTesting.render(web({ replicaCuont: 2 }), { ...options, strict: true })).toThrow(message);
-    expect(() => ArgoTesting.render(web({ replicaCount: 'two' }), options)).toThrow(/^apps\/web: values don't meet the spec/);
+    expect(() => ArgoTesting.render(web({ replicaCount: 'two' }), options)).toThrow(
+      /^apps\/web: values don't meet the spec/,
+    );
   });
 
   test('the command carries on past failures, and names each Application and cause', async () => {
@@ -142,7 +216,10 @@ describe.each(HELMS)('with $name', ({ helm, bin }) => {
     await leaky.commit();
     const failures: [Partial<ArgoHelmApplicationProps>, string][] = [
       [{ chart: probe('9.9.9') }, 'at "9.9.9": .*not found'],
-      [{ chart: HelmChart.fromRepository(`http://user:s3cret@127.0.0.1:${await freePort()}`, 'web', '1.0.0') }, 'refused'],
+      [
+        { chart: HelmChart.fromRepository(`http://user:s3cret@127.0.0.1:${await freePort()}`, 'web', '1.0.0') },
+        'refused',
+      ],
       [{ chart: HelmChart.fromRepository(`${charts.url}/hang`, 'web', '1.0.0') }, 'timed out after 8 s'],
       [{ chart: HelmChart.fromGit(git.url, 'probe', 'nope') }, 'at "nope": .*remote ref'],
       [{ chart: inGit('nope') }, 'no folder "nope"'],
@@ -161,9 +238,11 @@ describe.each(HELMS)('with $name', ({ helm, bin }) => {
     expect(stderr).toContain(`1 rendered, 1 skipped, ${failures.length} failed`);
   });
 
-  test('Helm\'s own credentials are used', async () => {
+  test("Helm's own credentials are used", async () => {
     const env = { ...toolEnv(bin), HELM_CONFIG_HOME: scratch() };
-    const dist = output(Chart.of(make('web', { chart: HelmChart.fromRepository(`${charts.url}/private`, 'web', '1.0.0') })));
+    const dist = output(
+      Chart.of(make('web', { chart: HelmChart.fromRepository(`${charts.url}/private`, 'web', '1.0.0') })),
+    );
     const render = () => attempt('cdk8s-argocd', ['render', dist, '--cache-dir', scratch()], { env });
     expect((await render()).stderr).toContain('401');
     await run(helm, ['repo', 'add', 'mine', `${charts.url}/private`, '--username=user', '--password=s3cret'], { env });
@@ -174,29 +253,68 @@ describe.each(HELMS)('with $name', ({ helm, bin }) => {
 test('a chart is fetched once for all Applications and runs, and --out holds just the present ones', async () => {
   const app = new App();
   const [dev, prod] = [new Chart(app, 'dev'), new Chart(app, 'prod')];
-  for (const [scope, name] of [[dev, 'a'], [prod, 'a'], [prod, 'b']] as const) make(name, { chart: probe('1.2.0') }, scope);
-  const dist = scratch(Object.fromEntries([dev, prod].map((chart) => [`0001-${chart.node.id}.k8s.yaml`, JSON.stringify(chart.toJson())])));
+  for (const [scope, name] of [
+    [dev, 'a'],
+    [prod, 'a'],
+    [prod, 'b'],
+  ] as const) {
+    make(name, { chart: probe('1.2.0') }, scope);
+  }
+  const dist = scratch(
+    Object.fromEntries([dev, prod].map((chart) => [`0001-${chart.node.id}.k8s.yaml`, JSON.stringify(chart.toJson())])),
+  );
   const [cache, out] = [scratch(), scratch({ 'mine.yaml': 'a: 1' })];
   const pulls = () => charts.requests().filter((request) => request === '/probe-1.2.0.tgz').length;
   const before = pulls();
   await cli([dist, '--cache-dir', cache, '--out', out]);
-  expect(Object.keys(readFiles(out))).toEqual(['.cdk8s-argocd-files', 'b.yaml', 'dev/a.yaml', 'mine.yaml', 'prod/a.yaml']);
+  expect(Object.keys(readFiles(out))).toEqual([
+    '.cdk8s-argocd-files',
+    'b.yaml',
+    'dev/a.yaml',
+    'mine.yaml',
+    'prod/a.yaml',
+  ]);
   await cli([path.join(dist, '0001-dev.k8s.yaml'), '--cache-dir', cache, '--out', out]);
   expect([Object.keys(readFiles(out)), pulls() - before]).toEqual([['.cdk8s-argocd-files', 'a.yaml', 'mine.yaml'], 1]);
 });
 
-test('the docs\' jest test, pull request check and generated types work', async () => {
+test("the docs' jest test, pull request check and generated types work", async () => {
   const env = { ...toolEnv(CURRENT), CHARTS: charts.url, XDG_CACHE_HOME: scratch() };
   const cwd = scratch({ ...filesOf('docs/rendering.md'), 'typed.ts': docBlock('typed-values') });
-  const jestConfig = { rootDir: cwd, transform: { '\\.ts$': ['ts-jest', { tsconfig: path.join(ROOT, 'test', 'tsconfig.json') }] } };
+  const jestConfig = {
+    rootDir: cwd,
+    transform: { '\\.ts$': ['ts-jest', { tsconfig: path.join(ROOT, 'test', 'tsconfig.json') }] },
+  };
   expect((await attempt('jest', ['--config', JSON.stringify(jestConfig)], { cwd, env })).stderr).toContain('1 passed');
 
   await cluster.shell(docBlock('chart-types'), { cwd, env });
-  await run('tsc', ['--ignoreConfig', '--strict', '--noEmit', '--skipLibCheck', '--module', 'node16', '--types', 'node', '--rootDir', ROOT, 'typed.ts'], { cwd });
+  await run(
+    'tsc',
+    [
+      '--ignoreConfig',
+      '--strict',
+      '--noEmit',
+      '--skipLibCheck',
+      '--module',
+      'node16',
+      '--types',
+      'node',
+      '--rootDir',
+      ROOT,
+      'typed.ts',
+    ],
+    { cwd },
+  );
   await run('tsx', ['typed.ts'], { cwd });
 
   const repository = new GitRepository();
-  const dist = (replicaCount: number) => ({ 'dist/apps.k8s.yaml': synth(make('web', { chart: HelmChart.fromRepository(charts.url, 'web', '1.0.0'), values: { replicaCount } })) });
+  const dist = (replicaCount: number) => ({
+    'dist/apps.k8s.yaml': synth(
+      make('web', { chart: HelmChart.fromRepository(charts.url, 'web', '1.0.0'), values: { replicaCount } }),
+    ),
+  });
   await repository.commit(dist(1));
-  expect(await cluster.shell(docBlock('pull-request'), { cwd: writeFiles(repository.folder, dist(2)), env })).toContain('-  replicas: 1\n+  replicas: 2');
+  expect(await cluster.shell(docBlock('pull-request'), { cwd: writeFiles(repository.folder, dist(2)), env })).toContain(
+    '-  replicas: 1\n+  replicas: 2',
+  );
 });

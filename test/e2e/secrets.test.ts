@@ -3,8 +3,21 @@ import { inspect } from 'util';
 import { Chart } from 'cdk8s';
 import { echoChart, freePort, GitRepository, HelmRepository, HELMS, kubeconfigFor, toolEnv } from './harness';
 import {
-  ArgoApplication, ArgoApplicationSet, ArgoCrdsOnly, ArgoCrdSource, ArgoGenerator, ArgoHelmApplicationProps, ArgoProject, ArgoSource, ArgoTesting,
-  HelmBootstrap, HelmChart, HelmOwned, HelmParameter, HelmValueFile, HelmValues,
+  ArgoApplication,
+  ArgoApplicationSet,
+  ArgoCrdsOnly,
+  ArgoCrdSource,
+  ArgoGenerator,
+  ArgoHelmApplicationProps,
+  ArgoProject,
+  ArgoSource,
+  ArgoTesting,
+  HelmBootstrap,
+  HelmChart,
+  HelmOwned,
+  HelmParameter,
+  HelmValueFile,
+  HelmValues,
 } from '../../src';
 import { helmApp, manifestOf, newChart, synth, warningsOf } from '../support/constructs';
 import { scratch, scratchFile } from '../support/files';
@@ -28,15 +41,15 @@ const ADDRESSES = [
 
 /** Each place of an Application that takes an address. */
 const PLACES: Record<string, (url: string) => Partial<ArgoHelmApplicationProps>> = {
-  'repository': (url) => ({ chart: HelmChart.fromRepository(url, 'web', '1.0.0') }),
-  'registry': (url) => ({ chart: HelmChart.fromRepository(url.replace('http', 'oci'), 'web', '1.0.0') }),
-  'artifact': (url) => ({ chart: HelmChart.fromOciArtifact(url.replace('http', 'oci'), '1.0.0') }),
-  'git': (url) => ({ chart: HelmChart.fromGit(url, '.') }),
+  repository: (url) => ({ chart: HelmChart.fromRepository(url, 'web', '1.0.0') }),
+  registry: (url) => ({ chart: HelmChart.fromRepository(url.replace('http', 'oci'), 'web', '1.0.0') }),
+  artifact: (url) => ({ chart: HelmChart.fromOciArtifact(url.replace('http', 'oci'), '1.0.0') }),
+  git: (url) => ({ chart: HelmChart.fromGit(url, '.') }),
   'file-in-git': (url) => ({ chart: inGit(), valueFiles: [HelmValueFile.fromGit(url, 'a.yaml')] }),
   'file-by-url': (url) => ({ chart: inGit(), valueFiles: [HelmValueFile.fromUrl(url)] }),
   'file-parameter': (url) => ({ chart: inGit(), fileParameters: [{ name: 'a', file: HelmValueFile.fromUrl(url) }] }),
-  'parameter': (url) => ({ chart: inGit(), parameters: [HelmParameter.raw('a', url)] }),
-  'server': (url) => ({ chart: inGit(), destination: { server: url, ...destination } }),
+  parameter: (url) => ({ chart: inGit(), parameters: [HelmParameter.raw('a', url)] }),
+  server: (url) => ({ chart: inGit(), destination: { server: url, ...destination } }),
 };
 
 /** Mistakes whose message names an address. */
@@ -47,22 +60,35 @@ const MISTAKES: ((url: string, chart: Chart) => unknown)[] = [
   (url) => HelmValues.fromFile(url),
   (url, chart) => helmApp({ chart: url as never }, chart),
   (url, chart) => new ArgoCrdsOnly(chart, 'a', { source: ArgoCrdSource.fromFiles(url) }),
-  (url, chart) => new ArgoCrdsOnly(chart, 'a', { source: ArgoCrdSource.fromRelease('v3.4.3', { mirror: url, cacheDir: scratch() }) }),
+  (url, chart) =>
+    new ArgoCrdsOnly(chart, 'a', { source: ArgoCrdSource.fromRelease('v3.4.3', { mirror: url, cacheDir: scratch() }) }),
   (url, chart) => new ArgoCrdsOnly(chart, 'a', { source: ArgoCrdSource.fromHelmChart(HelmChart.fromGit(url, '.')) }),
   (url, chart) => ArgoTesting.render(helmApp(PLACES.git(url), chart), { cacheDir: scratch() }),
   (url, chart) => synth(['a', 'b'].map((id) => helmApp({ ...PLACES.server(url), releaseName: 'web' }, chart, id))[0]),
-  (url, chart) => new HelmBootstrap([helmApp(PLACES.server(url), chart, 'a'), helmApp({ destination }, chart, 'b')]).writeScript(scratch()),
+  (url, chart) =>
+    new HelmBootstrap([helmApp(PLACES.server(url), chart, 'a'), helmApp({ destination }, chart, 'b')]).writeScript(
+      scratch(),
+    ),
   (url, chart) => {
     const applications = [helmApp(PLACES.server(url), chart, 'a'), helmApp({ destination }, chart, 'b')];
-    for (const each of applications) HelmOwned.forApplication(chart, `own-${each.name}`, each, { kubernetesVersion: '1.36' });
+    for (const each of applications) {
+      HelmOwned.forApplication(chart, `own-${each.name}`, each, { kubernetesVersion: '1.36' });
+    }
     synth(chart);
   },
   (url, chart) => {
-    const sourceHydrator = { drySource: ArgoSource.git({ url, path: 'a' }), syncSource: { url, targetBranch: 'a', path: 'a' } };
+    const sourceHydrator = {
+      drySource: ArgoSource.git({ url, path: 'a' }),
+      syncSource: { url, targetBranch: 'a', path: 'a' },
+    };
     synth(new ArgoApplication(chart, 'a', { project: new ArgoProject(chart, 'strict'), sourceHydrator }));
   },
   (url, chart) => {
-    const template = { name: '{{ .a }}', project: new ArgoProject(chart, 'strict'), sources: [ArgoSource.git({ url, path: 'a' })] };
+    const template = {
+      name: '{{ .a }}',
+      project: new ArgoProject(chart, 'strict'),
+      sources: [ArgoSource.git({ url, path: 'a' })],
+    };
     synth(new ArgoApplicationSet(chart, 'a', { generators: [ArgoGenerator.git({ url })], template }));
   },
 ];
@@ -89,17 +115,20 @@ beforeAll(async () => {
 // Go reads the host of an address whose password holds / or # as "me", so no program may look a name up.
 const proxy = () => ({ http_proxy: `http://${host}`, https_proxy: `http://${host}`, no_proxy: '127.0.0.1' });
 
-test.each(['s3cret!', 's3cret%2fa', "s3c'ret", 's3c@ret'])('install.sh hides %s, which Helm and git encode anew', async (password) => {
-  const url = `${charts.url.replace('//', `//me:${password}@`)}/absent`;
-  for (const place of [PLACES.repository, PLACES.git]) {
-    const folder = scratch();
-    new HelmBootstrap([helmApp({ destination, ...place(url) })]).writeScript(folder);
-    const env = { ...toolEnv(), ...proxy(), KUBECONFIG: kubeconfigFor(host) };
-    const { stderr } = await attempt(path.join(folder, 'install.sh'), [], { env });
-    expect(stderr).toContain('/absent');
-    expect(stderr).not.toMatch(/s3c|ret@/);
-  }
-});
+test.each(['s3cret!', 's3cret%2fa', "s3c'ret", 's3c@ret'])(
+  'install.sh hides %s, which Helm and git encode anew',
+  async (password) => {
+    const url = `${charts.url.replace('//', `//me:${password}@`)}/absent`;
+    for (const place of [PLACES.repository, PLACES.git]) {
+      const folder = scratch();
+      new HelmBootstrap([helmApp({ destination, ...place(url) })]).writeScript(folder);
+      const env = { ...toolEnv(), ...proxy(), KUBECONFIG: kubeconfigFor(host) };
+      const { stderr } = await attempt(path.join(folder, 'install.sh'), [], { env });
+      expect(stderr).toContain('/absent');
+      expect(stderr).not.toMatch(/s3c|ret@/);
+    }
+  },
+);
 
 test.each(ADDRESSES)('%s shows its secret in no message, log or dry run', async (address) => {
   const url = address.replace('HOST', host);
@@ -119,7 +148,9 @@ test.each(ADDRESSES)('%s shows its secret in no message, log or dry run', async 
     const make = (more = {}, chart = newChart()) => helmApp({ destination, ...propsFor(url), ...more }, chart, name);
     const chart = newChart();
     record(said(() => synth(make({ project: new ArgoProject(chart, 'strict') }, chart))));
-    texts.push(said(() => new HelmBootstrap([make()]).writeTerraform(scratch(), { localCopies: { [git.url]: git.folder } })));
+    texts.push(
+      said(() => new HelmBootstrap([make()]).writeTerraform(scratch(), { localCopies: { [git.url]: git.folder } })),
+    );
 
     const folder = scratch();
     const refusal = said(() => {
@@ -136,10 +167,21 @@ test.each(ADDRESSES)('%s shows its secret in no message, log or dry run', async 
   const project = manifestOf(new ArgoProject(newChart(), 'default'));
   const file = scratchFile('apps.json', JSON.stringify([project, ...manifests]));
   for (const { helm } of HELMS) {
-    record((await attempt('cdk8s-argocd', ['render', file, url, '--helm-executable', helm, '--cache-dir', scratch()], { env })).stderr);
+    record(
+      (
+        await attempt('cdk8s-argocd', ['render', file, url, '--helm-executable', helm, '--cache-dir', scratch()], {
+          env,
+        })
+      ).stderr,
+    );
   }
   record((await attempt('cdk8s-argocd', ['import', file, url])).stderr);
   record((await attempt('cdk8s-argocd', ['render', file, '--jobs', url])).stderr);
 
-  expect(texts.join('\n').split('\n').filter((line) => line.includes('s3cret'))).toEqual([]);
+  expect(
+    texts
+      .join('\n')
+      .split('\n')
+      .filter((line) => line.includes('s3cret')),
+  ).toEqual([]);
 });

@@ -3,10 +3,30 @@ import * as http from 'http';
 import { text } from 'stream/consumers';
 import { Chart } from 'cdk8s';
 import {
-  applySettings, Argo, Cluster, CURRENT, eventually, freePort, GitOps, GitRepository, HelmRepository, OLDER, sleep, WORKLOAD_CHART, Workloads,
+  applySettings,
+  Argo,
+  Cluster,
+  CURRENT,
+  eventually,
+  freePort,
+  GitOps,
+  GitRepository,
+  HelmRepository,
+  OLDER,
+  sleep,
+  WORKLOAD_CHART,
+  Workloads,
 } from './harness';
 import {
-  ArgoCheck, ArgoChecks, ArgoHelmApplicationProps, ArgoInstance, ArgoSettings, ArgoSource, ArgoTrigger, HelmChart, HelmValueFile,
+  ArgoCheck,
+  ArgoChecks,
+  ArgoHelmApplicationProps,
+  ArgoInstance,
+  ArgoSettings,
+  ArgoSource,
+  ArgoTrigger,
+  HelmChart,
+  HelmValueFile,
 } from '../../src';
 import { helmApp, newChart } from '../support/constructs';
 import { docBlock } from '../support/docs';
@@ -29,46 +49,69 @@ function setUp(bin: string) {
   });
   const existing: Record<string, string> = {
     // Keyed as the stock on-deployed trigger is.
-    'trigger.on-revision': JSON.stringify([{
-      when: 'app.status.operationState?.phase == "Succeeded" and app.status.health.status == "Healthy"',
-      oncePer: 'app.status.operationState?.syncResult?.revision',
-      send: ['app-version-deployed'],
-    }]),
+    'trigger.on-revision': JSON.stringify([
+      {
+        when: 'app.status.operationState?.phase == "Succeeded" and app.status.health.status == "Healthy"',
+        oncePer: 'app.status.operationState?.syncResult?.revision',
+        send: ['app-version-deployed'],
+      },
+    ]),
   };
 
   beforeAll(async () => {
     const port = await freePort();
     await once(server.listen(port, '127.0.0.1'), 'listening');
-    for (const name of ['deploys', 'stock']) existing[`service.webhook.${name}`] = `url: http://127.0.0.1:${port}/${name}`;
+    for (const name of ['deploys', 'stock']) {
+      existing[`service.webhook.${name}`] = `url: http://127.0.0.1:${port}/${name}`;
+    }
     existing['service.slack'] = `{ token: test, apiURL: "http://127.0.0.1:${port}/slack/" }`;
     await cluster.patch('configmap/argocd-notifications-cm', { data: existing });
-    await applySettings(argo, new ArgoSettings(new ArgoInstance({ version: argo.version }), { webhooks: ['deploys', 'stock'] }));
+    await applySettings(
+      argo,
+      new ArgoSettings(new ArgoInstance({ version: argo.version }), { webhooks: ['deploys', 'stock'] }),
+    );
     await argo.startNotifications();
   });
   afterAll(() => void server.close().closeAllConnections());
 
   const make = (name: string, appVersion: string, props: Props, scope: Chart = newChart(argo.version)) => {
     ArgoChecks.disable(scope, ArgoCheck.VERSION_NOTICE);
-    return helmApp({
-      chart: HelmChart.fromRepository(charts.url, 'workload', '1.0.0'),
-      destination: { namespace: 'default' },
-      appVersion,
-      appVersionPaths: [['tag']],
-      values: { delay: 5 },
-      subscriptions: [{ trigger: ArgoTrigger.ON_VERSION_DEPLOYED, service: 'deploys' }, { trigger: 'on-revision', service: 'stock' }],
-      syncPolicy: { automated: {}, retry: { limit: 0 } },
-      ...props,
-    }, scope, name);
+    return helmApp(
+      {
+        chart: HelmChart.fromRepository(charts.url, 'workload', '1.0.0'),
+        destination: { namespace: 'default' },
+        appVersion,
+        appVersionPaths: [['tag']],
+        values: { delay: 5 },
+        subscriptions: [
+          { trigger: ArgoTrigger.ON_VERSION_DEPLOYED, service: 'deploys' },
+          { trigger: 'on-revision', service: 'stock' },
+        ],
+        syncPolicy: { automated: {}, retry: { limit: 0 } },
+        ...props,
+      },
+      scope,
+      name,
+    );
   };
   /** Each announced version, with the tag that was last ready at that moment. */
-  const notices = (name: string, path = '/deploys') => requests.filter((request) => request.path === path && JSON.parse(request.body).app === name)
-    .map(({ body, ready }) => [JSON.parse(body).version, ready.filter((event) => event.startsWith(`${name} `)).pop()?.split(/[: ]/)[2]]);
+  const notices = (name: string, path = '/deploys') =>
+    requests
+      .filter((request) => request.path === path && JSON.parse(request.body).app === name)
+      .map(({ body, ready }) => [
+        JSON.parse(body).version,
+        ready
+          .filter((event) => event.startsWith(`${name} `))
+          .pop()
+          ?.split(/[: ]/)[2],
+      ]);
   const expectNotices = async (name: string, ...expected: string[][]) => {
     await eventually(() => expect(notices(name).length).toBeGreaterThanOrEqual(expected.length));
     await sleep(2000);
     expect(notices(name)).toEqual(expected);
   };
-  const release = (name: string, version: string, props: Props = {}) => cluster.apply(Chart.of(make(name, version, props)));
+  const release = (name: string, version: string, props: Props = {}) =>
+    cluster.apply(Chart.of(make(name, version, props)));
   /** Releases 1 and then 2, and expects each to be announced once, when its tag is ready. */
   const expectBoth = async (name: string, deploy: (version: string) => Promise<unknown>) => {
     await deploy('1');
@@ -83,7 +126,9 @@ function setUp(bin: string) {
     if (bin !== CURRENT) return;
     expect(await cluster.shell(docBlock('version-desired'))).toMatch(/^shop +Synced +Healthy +2$/m);
     expect(await cluster.shell(docBlock('version-history'))).toBe('1 2');
-    expect(await cluster.shell(docBlock('version-metrics'), { env: { METRICS: argo.metrics } })).toContain('label_app_kubernetes_io_version="2"');
+    expect(await cluster.shell(docBlock('version-metrics'), { env: { METRICS: argo.metrics } })).toContain(
+      'label_app_kubernetes_io_version="2"',
+    );
   });
 
   test.concurrent('the settings leave existing keys alone', async () => {
@@ -102,32 +147,45 @@ describe('Argo CD 3.4', () => {
     const git = new GitRepository();
     await expectBoth('in-git', async (version) => {
       await git.commit({ 'tag.yaml': `tag: "${version}"\n` });
-      await release('in-git', version, { appVersionPaths: [], valueFiles: [HelmValueFile.fromGit(git.url, 'tag.yaml', 'main')] });
+      await release('in-git', version, {
+        appVersionPaths: [],
+        valueFiles: [HelmValueFile.fromGit(git.url, 'tag.yaml', 'main')],
+      });
     });
   });
 
   test.concurrent('several sources', async () => {
     const git = new GitRepository();
     await git.commit({ 'extra/map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: extra }\n' });
-    await expectBoth('several', (version) => release('several', version, { additionalSources: [ArgoSource.git({ url: git.url, path: 'extra' })] }));
+    await expectBoth('several', (version) =>
+      release('several', version, { additionalSources: [ArgoSource.git({ url: git.url, path: 'extra' })] }),
+    );
   });
 
-  test.concurrent('a manual sync', () => expectBoth('manual', async (version) => {
-    await release('manual', version, { syncPolicy: {} });
-    await argo.compared('manual', ({ status }) => expect(status.sync.status).toBe('OutOfSync'));
-    await sleep(3000);
-    await argo.sync('manual');
-  }));
+  test.concurrent('a manual sync', () =>
+    expectBoth('manual', async (version) => {
+      await release('manual', version, { syncPolicy: {} });
+      await argo.compared('manual', ({ status }) => expect(status.sync.status).toBe('OutOfSync'));
+      await sleep(3000);
+      await argo.sync('manual');
+    }),
+  );
 
   test.concurrent('a self-healing parent', async () => {
     const gitops = new GitOps(argo, 'parent');
-    await expectBoth('child', (version) => gitops.push((apps) => make('child', version, {}, apps), { syncPolicy: { automated: { selfHeal: true } } }));
+    await expectBoth('child', (version) =>
+      gitops.push((apps) => make('child', version, {}, apps), { syncPolicy: { automated: { selfHeal: true } } }),
+    );
     await argo.synced('parent');
   });
 
   test.concurrent('a bump that changes no manifest, to any string that a pipeline makes', async () => {
     const versions = ['1.10', '1.2.3+build."4"', '1234e56', '2026-12-25', 'v'.repeat(200)];
-    const subscriptions = ['deploys', 'slack'].map((service) => ({ trigger: ArgoTrigger.ON_VERSION_DEPLOYED, service, recipients: ['channel'] }));
+    const subscriptions = ['deploys', 'slack'].map((service) => ({
+      trigger: ArgoTrigger.ON_VERSION_DEPLOYED,
+      service,
+      recipients: ['channel'],
+    }));
     for (const [i, version] of versions.entries()) {
       await release('bump', version, { appVersionPaths: [], values: { tag: 'same' }, subscriptions });
       await expectNotices('bump', ...versions.slice(0, i + 1).map((each) => [each, 'same']));
@@ -144,7 +202,9 @@ describe('Argo CD 3.4', () => {
     await release('bumpy', '3');
     await expectNotices('bumpy', ['1', '1'], ['3', '3']);
     await release('bumpy', '1');
-    await argo.compared('bumpy', ({ status }) => expect([status.history.at(-1).source.name, status.health.status]).toEqual(['1', 'Healthy']));
+    await argo.compared('bumpy', ({ status }) =>
+      expect([status.history.at(-1).source.name, status.health.status]).toEqual(['1', 'Healthy']),
+    );
     await sleep(7000);
     await expectNotices('bumpy', ['1', '1'], ['3', '3']);
   });

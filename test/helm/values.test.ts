@@ -9,8 +9,10 @@ import { Random } from '../support/random';
 import { REFUSED_CASES } from '../support/values-cases';
 
 const helmOf = (...args: Parameters<typeof helmApp>) => manifestOf(helmApp(...args)).spec.source.helm;
-const merged = (...layers: object[]) => helmApp({ valueLayers: layers.map((layer) => HelmValues.fromObject(layer)) }).mergedValues;
-const read = (content: string | Buffer) => helmApp({ valueLayers: [HelmValues.fromFile(scratchFile('v.yaml', content))] }).mergedValues;
+const merged = (...layers: object[]) =>
+  helmApp({ valueLayers: layers.map((layer) => HelmValues.fromObject(layer)) }).mergedValues;
+const read = (content: string | Buffer) =>
+  helmApp({ valueLayers: [HelmValues.fromFile(scratchFile('v.yaml', content))] }).mergedValues;
 
 describe('layers', () => {
   test.each([
@@ -24,14 +26,18 @@ describe('layers', () => {
 
   test('valueOrigin names the layer that set a key last', () => {
     const file = scratchFile('base.yaml', 'a: {b: 1, c: 1}\ngone: {x: 1}\n');
-    const application = helmApp({ valueLayers: [HelmValues.fromFile(file), HelmValues.fromYaml('d: 1')], values: { a: { c: 2 }, gone: null } });
+    const application = helmApp({
+      valueLayers: [HelmValues.fromFile(file), HelmValues.fromYaml('d: 1')],
+      values: { a: { c: 2 }, gone: null },
+    });
     application.addValues({ e: 1 });
     application.addValueLayer(HelmValues.fromObject({ f: 1 }, 'team'));
-    expect([['a', 'b'], ['a', 'c'], ['d'], ['e'], ['f'], ['gone', 'x']].map((path) => application.valueOrigin(path)))
-      .toEqual([file, 'values', 'valueLayers[1]', 'addValues #1', 'team', undefined]);
+    expect(
+      [['a', 'b'], ['a', 'c'], ['d'], ['e'], ['f'], ['gone', 'x']].map((path) => application.valueOrigin(path)),
+    ).toEqual([file, 'values', 'valueLayers[1]', 'addValues #1', 'team', undefined]);
   });
 
-  test('later changes to a caller\'s object, or to what we gave back, do not leak in', () => {
+  test("later changes to a caller's object, or to what we gave back, do not leak in", () => {
     const values = { a: { list: [1] } };
     const application = helmApp({ values });
     values.a.list.push(2);
@@ -50,9 +56,16 @@ describe('layers', () => {
   });
 
   test('a custom resolver sees values, even beside a key named constructor', () => {
-    const resolver: IResolver = { resolve: (context) => { if (context.value === 'SECRET') context.replaceValue('found'); } };
+    const resolver: IResolver = {
+      resolve: (context) => {
+        if (context.value === 'SECRET') context.replaceValue('found');
+      },
+    };
     const chart = new Chart(new App({ resolvers: [resolver] }), 'apps');
-    expect(parse(helmOf({ values: { constructor: 'x', a: 'SECRET' } }, chart).values)).toEqual({ constructor: 'x', a: 'found' });
+    expect(parse(helmOf({ values: { constructor: 'x', a: 'SECRET' } }, chart).values)).toEqual({
+      constructor: 'x',
+      a: 'found',
+    });
   });
 
   test('a map that is used twice gives no YAML anchor', () => {
@@ -83,7 +96,9 @@ describe('formats', () => {
 
   test('random values are read back as they were written', () => {
     const random = new Random(1);
-    for (const values of random.times(1500, () => random.values(4))) expect(writeValues(readValues(writeValues(values)))).toBe(writeValues(values));
+    for (const values of random.times(1500, () => random.values(4))) {
+      expect(writeValues(readValues(writeValues(values)))).toBe(writeValues(values));
+    }
   });
 });
 
@@ -97,7 +112,14 @@ describe('bad values', () => {
     [{ a: [2 ** 53] }, 'values.a[0] is an unsafe integer'],
     [{ a: 1n }, 'values.a is the bigint 1'],
     [{ a: new Date() }, 'values.a is an instance of Date'],
-    [{ a: new (class Size {value = 1;})() }, 'values.a is an instance of Size'],
+    [
+      {
+        a: new (class Size {
+          value = 1;
+        })(),
+      },
+      'values.a is an instance of Size',
+    ],
     [{ a: () => 1 }, 'values.a is a function'],
     [{ a: [undefined] }, 'values.a[0] is undefined'],
     [{ a: '\ud800' }, 'values.a holds half of a surrogate pair'],
@@ -111,18 +133,28 @@ describe('bad values', () => {
     expect(() => synth(helmApp({ values }))).toThrow('apps/web: ');
   });
 
-  test('the deepest values that are allowed synthesize', () => expect(synth(helmApp({ values: nested(100) }))).toContain('a: 1'));
+  test('the deepest values that are allowed synthesize', () =>
+    expect(synth(helmApp({ values: nested(100) }))).toContain('a: 1'));
 });
 
 describe('files', () => {
   test.each(Object.entries(REFUSED_CASES))('the case %s is refused', (name, cause) => {
-    const { kind, layers: [layer] } = fixture('values-cases.json').find((given: any) => given.name === name);
+    const {
+      kind,
+      layers: [layer],
+    } = fixture('values-cases.json').find((given: any) => given.name === name);
     expect(() => (kind === 'objects' ? HelmValues.fromObject(layer) : HelmValues.fromYaml(layer))).toThrow(cause);
   });
 
   test('scalars are typed as Helm types them', () => {
-    const { layers: [text], expected } = fixture('values-cases.json').find((given: any) => given.name === 'file-scalars');
-    const safe = text.split('\n').filter((line: string) => !/\d{16}|e\+?[2-9]\d/.test(line)).join('\n');
+    const {
+      layers: [text],
+      expected,
+    } = fixture('values-cases.json').find((given: any) => given.name === 'file-scalars');
+    const safe = text
+      .split('\n')
+      .filter((line: string) => !/\d{16}|e\+?[2-9]\d/.test(line))
+      .join('\n');
     const ours = read(safe).s;
     expect(Object.keys(ours).length).toBeGreaterThan(40);
     expect(expected['helm-3.19'].values.s).toMatchObject(ours);
@@ -136,7 +168,9 @@ describe('files', () => {
     ['comments', `# top\n${clean}# end`],
     ['empty documents', `---\n# nothing\n---\n${clean}---\n...\n`],
     ['no final newline', clean.trim()],
-  ])('a file with %s reads as a clean one', (_, text) => expect(read(text)).toEqual({ a: { b: 'one\ntwo\n', c: 'é' } }));
+  ])('a file with %s reads as a clean one', (_, text) =>
+    expect(read(text)).toEqual({ a: { b: 'one\ntwo\n', c: 'é' } }),
+  );
 
   test.each([
     ['a: 1\n b: 2\n', /v\.yaml: line \d: not valid YAML/],
@@ -150,7 +184,10 @@ describe('files', () => {
     ['```yaml\na: 1\n```\n', /Markdown fence/],
     [Buffer.from('\ufeffa: 1\n', 'utf16le'), /not UTF-8/],
     [`a: ${'['.repeat(100_000)}`, /deeper than 100 levels/],
-    [['a0: &a0 [x, x]', ...Array.from({ length: 40 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]`)].join('\n'), /aliases expand to more than/],
+    [
+      ['a0: &a0 [x, x]', ...Array.from({ length: 40 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]`)].join('\n'),
+      /aliases expand to more than/,
+    ],
     [`# ${'x'.repeat(3e6)}`, /the limit is 2,097,152 bytes/],
   ])('%#: a bad file is refused', (text, message) => expect(() => read(text)).toThrow(message));
 
@@ -162,14 +199,16 @@ describe('files', () => {
   test('no mistyped file gives anything but values or an error with a line', () => {
     const random = new Random(2);
     const sample = 'a: &x {b: [1, "t"]}\nc: |\n  text\nd:\n- <<: *x\n- ? k\n  : !!int 1\n';
-    const faults = random.times(4000, () => random.mutate(sample, 3)).flatMap((text) => {
-      try {
-        readValues(text);
-        return [];
-      } catch (error) {
-        return /^line \d+: /.test((error as Error).message) ? [] : [[text, error]];
-      }
-    });
+    const faults = random
+      .times(4000, () => random.mutate(sample, 3))
+      .flatMap((text) => {
+        try {
+          readValues(text);
+          return [];
+        } catch (error) {
+          return /^line \d+: /.test((error as Error).message) ? [] : [[text, error]];
+        }
+      });
     expect(faults).toEqual([]);
   });
 });

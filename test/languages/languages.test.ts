@@ -11,20 +11,36 @@ test('Java gives the YAML that TypeScript gives', async () => {
   const cwd = project('java');
   await buildPackages(path.join(cwd, 'packages'), 'java');
   // A repository of its own, since Maven would otherwise reuse an earlier build of the same version.
-  await run('mvn', ['--quiet', '--batch-mode', `-Dmaven.repo.local=${cwd}/maven`, 'dependency:copy-dependencies'], { cwd });
-  expect(await run('java', ['-cp', 'target/dependency/*', 'src/main/java/Main.java'], { cwd, env: JSII_ENV })).toBe(typeScriptYaml());
+  await run('mvn', ['--quiet', '--batch-mode', `-Dmaven.repo.local=${cwd}/maven`, 'dependency:copy-dependencies'], {
+    cwd,
+  });
+  expect(await run('java', ['-cp', 'target/dependency/*', 'src/main/java/Main.java'], { cwd, env: JSII_ENV })).toBe(
+    typeScriptYaml(),
+  );
 });
 
 test('Go gives the YAML that TypeScript gives', async () => {
   const cwd = project('go');
   // cdk8s is generated too, since not every Go proxy serves it.
-  await buildPackages(path.join(cwd, 'packages'), 'go', '--code-only', '.', 'node_modules/cdk8s', 'node_modules/constructs');
+  await buildPackages(
+    path.join(cwd, 'packages'),
+    'go',
+    '--code-only',
+    '.',
+    'node_modules/cdk8s',
+    'node_modules/constructs',
+  );
   const modules = {
     'example.invalid/cdk8s-argocd-go/cdk8sargocd': 'cdk8sargocd',
     'github.com/cdk8s-team/cdk8s-core-go/cdk8s/v2': 'cdk8s',
     'github.com/aws/constructs-go/constructs/v10': 'constructs',
   };
-  fs.writeFileSync(path.join(cwd, 'go.mod'), `module program\n${Object.entries(modules).map(([name, folder]) => `replace ${name} => ./packages/go/${folder}\n`).join('')}`);
+  fs.writeFileSync(
+    path.join(cwd, 'go.mod'),
+    `module program\n${Object.entries(modules)
+      .map(([name, folder]) => `replace ${name} => ./packages/go/${folder}\n`)
+      .join('')}`,
+  );
   await run('go', ['mod', 'tidy'], { cwd });
   expect(await run('go', ['run', '.'], { cwd, env: JSII_ENV })).toBe(typeScriptYaml());
 });

@@ -1,5 +1,13 @@
 import { App, Chart } from 'cdk8s';
-import { ArgoAppOfApps, ArgoDeletionPolicy, ArgoHelmApplication, ArgoInstance, ArgoProject, HelmChart, HelmValues } from '../../src';
+import {
+  ArgoAppOfApps,
+  ArgoDeletionPolicy,
+  ArgoHelmApplication,
+  ArgoInstance,
+  ArgoProject,
+  HelmChart,
+  HelmValues,
+} from '../../src';
 
 /** What the programs in the other languages must print. */
 export function typeScriptYaml() {
@@ -18,6 +26,9 @@ export function typeScriptYaml() {
     deletionPolicy: ArgoDeletionPolicy.CASCADE,
   });
   web.addValues({ debug: false });
-  new ArgoAppOfApps(new Chart(app, 'root'), 'root', { children: apps, repository: { url: 'https://git.example.com/apps.git', path: 'dist' } });
+  new ArgoAppOfApps(new Chart(app, 'root'), 'root', {
+    children: apps,
+    repository: { url: 'https://git.example.com/apps.git', path: 'dist' },
+  });
   return app.synthYaml();
 }

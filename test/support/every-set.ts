@@ -2,7 +2,14 @@ import { Construct } from 'constructs';
 import { GIT } from './constructs';
 import { EVERY_SPEC } from './everything';
 import {
-  ArgoApplicationSet, ArgoApplicationsSync, ArgoCheck, ArgoChecks, ArgoDeletionOrder, ArgoGenerator, ArgoGeneratorOptions, ArgoRolloutType,
+  ArgoApplicationSet,
+  ArgoApplicationsSync,
+  ArgoCheck,
+  ArgoChecks,
+  ArgoDeletionOrder,
+  ArgoGenerator,
+  ArgoGeneratorOptions,
+  ArgoRolloutType,
 } from '../../src';
 
 const selector = { matchLabels: { a: 'b' }, matchExpressions: [{ key: 'a', operator: 'In', values: ['b'] }] };
@@ -29,7 +36,15 @@ function simpleGenerators(options: ArgoGeneratorOptions) {
       cloneProtocol: 'ssh',
       filters: [{ repositoryMatch: 'a', branchMatch: 'a', labelMatch: 'a', pathsExist: ['a'], pathsDoNotExist: ['a'] }],
       github: { ...github, organization: 'a', allBranches, excludeArchivedRepos: true },
-      gitlab: { ...gitlab, group: 'a', allBranches, includeSubgroups: true, includeSharedProjects: false, includeArchivedRepos: true, topic: 'a' },
+      gitlab: {
+        ...gitlab,
+        group: 'a',
+        allBranches,
+        includeSubgroups: true,
+        includeSharedProjects: false,
+        includeArchivedRepos: true,
+        topic: 'a',
+      },
       gitea: { ...gitea, allBranches, excludeArchivedRepos: true },
       bitbucketServer: { ...bitbucketServer, allBranches },
       bitbucket: { owner: 'a', user: 'a', appPasswordRef: tokenRef, allBranches },
@@ -53,15 +68,25 @@ function simpleGenerators(options: ArgoGeneratorOptions) {
 /** Sets that between them set every field: each generator, in each place, with each template. */
 export function everySet(scope: Construct) {
   EVERY_SPEC.forEach((spec, i) => {
-    const template = { ...spec, name: 'a-{{ .a }}', metadata: { labels: { a: 'b' }, annotations: { a: 'b' }, finalizers: ['a/b'], namespace: 'a' } };
+    const template = {
+      ...spec,
+      name: 'a-{{ .a }}',
+      metadata: { labels: { a: 'b' }, annotations: { a: 'b' }, finalizers: ['a/b'], namespace: 'a' },
+    };
     const options = { template, postSelector: selector };
     const simple = simpleGenerators(options);
     const pair = [ArgoGenerator.clusters(), ArgoGenerator.clusters()];
-    const inner = [...simple, ArgoGenerator.matrix({ generators: pair }), ArgoGenerator.merge({ generators: pair, mergeKeys: ['a'] })];
+    const inner = [
+      ...simple,
+      ArgoGenerator.matrix({ generators: pair }),
+      ArgoGenerator.merge({ generators: pair, mergeKeys: ['a'] }),
+    ];
     const set = new ArgoApplicationSet(scope, `set-${i}`, {
       generators: [
         ...simple,
-        ...[0, 2, 4, 6, 8].map((first) => ArgoGenerator.matrix({ ...options, generators: inner.slice(first, first + 2) })),
+        ...[0, 2, 4, 6, 8].map((first) =>
+          ArgoGenerator.matrix({ ...options, generators: inner.slice(first, first + 2) }),
+        ),
         ArgoGenerator.merge({ ...options, generators: inner, mergeKeys: ['a'] }),
       ],
       template,

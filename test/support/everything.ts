@@ -1,8 +1,19 @@
 import { Construct } from 'constructs';
 import { CHART, GIT, synth, warningsOf } from './constructs';
 import {
-  ArgoApplication, ArgoApplicationSpecOptions, ArgoDeletionPolicy, ArgoProject, ArgoPropagationPolicy, ArgoSource, ArgoSourceHydrator, ArgoSourceOptions,
-  ArgoSyncWindowKind, HelmChart, HelmParameter, HelmValueFile, HelmValuesFormat,
+  ArgoApplication,
+  ArgoApplicationSpecOptions,
+  ArgoDeletionPolicy,
+  ArgoProject,
+  ArgoPropagationPolicy,
+  ArgoSource,
+  ArgoSourceHydrator,
+  ArgoSourceOptions,
+  ArgoSyncWindowKind,
+  HelmChart,
+  HelmParameter,
+  HelmValueFile,
+  HelmValuesFormat,
 } from '../../src';
 
 /** Props that between them set every field of a spec. */
@@ -20,7 +31,17 @@ const OPTIONS: ArgoApplicationSpecOptions = {
   info: [{ name: 'a', value: 'b' }],
   links: { runbook: 'https://wiki.example.com' },
   subscriptions: [{ trigger: 'on-sync-failed', service: 'slack', recipients: ['ops'] }],
-  ignoreDifferences: [{ group: 'apps', kind: 'Deployment', name: 'a', namespace: 'b', jsonPointers: ['/spec'], jqPathExpressions: ['.a'], managedFieldsManagers: ['a'] }],
+  ignoreDifferences: [
+    {
+      group: 'apps',
+      kind: 'Deployment',
+      name: 'a',
+      namespace: 'b',
+      jsonPointers: ['/spec'],
+      jqPathExpressions: ['.a'],
+      managedFieldsManagers: ['a'],
+    },
+  ],
   deletionPolicy: ArgoDeletionPolicy.CASCADE,
   revisionHistoryLimit: 0,
 };
@@ -31,9 +52,18 @@ function sources(extras: ArgoSourceOptions) {
   const capabilities = { kubeVersion: '1.34.0', apiVersions: ['v1'] };
   const chart = HelmChart.fromGit(GIT, 'web', 'main');
   return [
-    ArgoSource.directory({ ...location, recurse: true, include: '*', exclude: 'a', jsonnet: { extVars: variables, tlas: variables, libs: ['a'] } }),
+    ArgoSource.directory({
+      ...location,
+      recurse: true,
+      include: '*',
+      exclude: 'a',
+      jsonnet: { extVars: variables, tlas: variables, libs: ['a'] },
+    }),
     ArgoSource.plugin({
-      ...location, pluginName: 'a', env: [{ name: 'a', value: 'b' }], parameters: [{ name: 'a', stringValue: 'b', arrayValue: ['c'], mapValue: { d: 'e' } }],
+      ...location,
+      pluginName: 'a',
+      env: [{ name: 'a', value: 'b' }],
+      parameters: [{ name: 'a', stringValue: 'b', arrayValue: ['c'], mapValue: { d: 'e' } }],
     }),
     ArgoSource.kustomize({
       ...location,
@@ -43,9 +73,22 @@ function sources(extras: ArgoSourceOptions) {
       namespace: 'c',
       images: ['a=b'],
       replicas: [{ name: 'a', count: 0 }],
-      patches: [{
-        patch: 'a', path: 'b', options: { a: true }, target: { group: 'a', version: 'b', kind: 'c', name: 'd', namespace: 'e', labelSelector: 'f', annotationSelector: 'g' },
-      }],
+      patches: [
+        {
+          patch: 'a',
+          path: 'b',
+          options: { a: true },
+          target: {
+            group: 'a',
+            version: 'b',
+            kind: 'c',
+            name: 'd',
+            namespace: 'e',
+            labelSelector: 'f',
+            annotationSelector: 'g',
+          },
+        },
+      ],
       components: ['a'],
       ignoreMissingComponents: true,
       commonLabels: { a: 'b' },
@@ -80,7 +123,9 @@ function sources(extras: ArgoSourceOptions) {
 }
 
 const hydrate = (drySource: ArgoSource): ArgoSourceHydrator => ({
-  drySource, syncSource: { targetBranch: 'a', path: 'b', url: GIT }, hydrateTo: { targetBranch: 'c' },
+  drySource,
+  syncSource: { targetBranch: 'a', path: 'b', url: GIT },
+  hydrateTo: { targetBranch: 'c' },
 });
 const listed = [...sources({ name: 'a', ref: 'b', tagPrefix: 'c' }), ArgoSource.helm({ chart: CHART })];
 
@@ -109,8 +154,27 @@ export function everyProject(scope: Construct) {
     namespaceResourceBlacklist: kinds,
     permitOnlyProjectScopedClusters: true,
     destinationServiceAccounts: [{ server: '*', namespace: '*', defaultServiceAccount: 'a' }],
-    roles: [{ name: 'a', description: 'b', groups: ['c'], policies: ['p, proj:team:a, logs, get, team/*, allow'], jwtTokens: [{ issuedAt: 1, expiresAt: 2, id: 'a' }] }],
-    syncWindows: [{ kind: ArgoSyncWindowKind.ALLOW, schedule: '* * * * *', duration: '1h', timeZone: 'UTC', manualSync: true, syncOverrun: true, description: 'a', ...selectors }],
+    roles: [
+      {
+        name: 'a',
+        description: 'b',
+        groups: ['c'],
+        policies: ['p, proj:team:a, logs, get, team/*, allow'],
+        jwtTokens: [{ issuedAt: 1, expiresAt: 2, id: 'a' }],
+      },
+    ],
+    syncWindows: [
+      {
+        kind: ArgoSyncWindowKind.ALLOW,
+        schedule: '* * * * *',
+        duration: '1h',
+        timeZone: 'UTC',
+        manualSync: true,
+        syncOverrun: true,
+        description: 'a',
+        ...selectors,
+      },
+    ],
     orphanedResources: { warn: true, ignore: named },
     signatureKeys: [{ keyId: 'A' }],
     sourceIntegrity: { git: { policies: [{ repos: [{ url: '*' }], gpg: { mode: 'head', keys: ['A'] } }] } },
@@ -120,7 +184,12 @@ export function everyProject(scope: Construct) {
 /** The path of every field in some data, with `[]` for a list. */
 export function fieldsOf(value: unknown, at: string): string[] {
   if (Array.isArray(value)) return [at, ...value.flatMap((item) => fieldsOf(item, `${at}[]`))];
-  return [at, ...Object.entries(typeof value === 'object' ? value ?? {} : {}).flatMap(([key, item]) => fieldsOf(item, `${at}.${key}`))];
+  return [
+    at,
+    ...Object.entries(typeof value === 'object' ? (value ?? {}) : {}).flatMap(([key, item]) =>
+      fieldsOf(item, `${at}.${key}`),
+    ),
+  ];
 }
 
 /** The fields that a synth refuses as newer than the instance. */
@@ -129,6 +198,10 @@ export function refusedAsTooNew(scope: Construct) {
     warningsOf(() => synth(scope));
     return [];
   } catch (error) {
-    return [...new Set([...String(error).matchAll(/ (spec\S+) needs Argo CD/g)].map(([, field]) => field.replace(/\[\d+\]/g, '[]')))];
+    return [
+      ...new Set(
+        [...String(error).matchAll(/ (spec\S+) needs Argo CD/g)].map(([, field]) => field.replace(/\[\d+\]/g, '[]')),
+      ),
+    ];
   }
 }

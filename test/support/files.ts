@@ -38,8 +38,12 @@ export function writeFiles(folder: string, files: Files) {
 
 /** The text of every file beneath a folder, by its path from there. */
 export function readFiles(folder: string, prefix = ''): Record<string, string> {
-  const names = (fs.readdirSync(folder, { recursive: true }) as string[]).filter((name) => fs.statSync(path.join(folder, name)).isFile());
-  return Object.fromEntries(names.sort().map((name) => [path.join(prefix, name), fs.readFileSync(path.join(folder, name), 'utf8')]));
+  const names = (fs.readdirSync(folder, { recursive: true }) as string[]).filter((name) =>
+    fs.statSync(path.join(folder, name)).isFile(),
+  );
+  return Object.fromEntries(
+    names.sort().map((name) => [path.join(prefix, name), fs.readFileSync(path.join(folder, name), 'utf8')]),
+  );
 }
 
 export function fixture(name: string) {

@@ -28,7 +28,9 @@ export function runProgram(code: string): any[] {
   }
   const warn = jest.spyOn(console, 'warn').mockImplementation(() => {});
   try {
-    new Function('require', transformSync(code, { loader: 'ts', format: 'cjs' }).code)((name: string) => (name === 'cdk8s' ? { ...cdk8s, App } : library));
+    new Function('require', transformSync(code, { loader: 'ts', format: 'cjs' }).code)((name: string) =>
+      name === 'cdk8s' ? { ...cdk8s, App } : library,
+    );
   } finally {
     warn.mockRestore();
   }
@@ -36,28 +38,56 @@ export function runProgram(code: string): any[] {
 }
 
 const FREE_FORM = ['elements', 'labels', 'annotations', 'matchLabels', 'commonLabels', 'commonAnnotations', 'values'];
-const COUNTS_WHEN_EMPTY = ['automated', 'clusters', 'retry', 'plugin', 'orphanedResources', 'warn', 'enabled', 'revisionHistoryLimit', 'maxUpdate', 'count'];
+const COUNTS_WHEN_EMPTY = [
+  'automated',
+  'clusters',
+  'retry',
+  'plugin',
+  'orphanedResources',
+  'warn',
+  'enabled',
+  'revisionHistoryLimit',
+  'maxUpdate',
+  'count',
+];
 const DEFAULT_OPTION = /^((?!Validate|Prune=|Delete=|ClientSide)\w+=false|(Validate|Prune|Delete)=true)$/;
 
 /** What a manifest means to Argo CD. It shares no code with the importer's own idea of that, apart from the values reader, which is held against Helm. */
-export function meaning({ kind, metadata: { name, namespace = 'argocd', labels, annotations, finalizers }, spec }: any) {
+export function meaning({
+  kind,
+  metadata: { name, namespace = 'argocd', labels, annotations, finalizers },
+  spec,
+}: any) {
   const helmOf = ({ values, valuesObject, ...rest }: any) => {
     try {
-      return { ...rest, values: valuesObject ?? (kind === 'ApplicationSet' && values?.includes('{{') ? values : readValues(values ?? '')) };
+      return {
+        ...rest,
+        values:
+          valuesObject ?? (kind === 'ApplicationSet' && values?.includes('{{') ? values : readValues(values ?? '')),
+      };
     } catch {
       return { ...rest, values };
     }
   };
   const clean = (value: any, key: string): any => {
-    if (key === 'syncOptions') return [...new Set<string>(value)].filter((option) => !DEFAULT_OPTION.test(option)).sort();
+    if (key === 'syncOptions') {
+      return [...new Set<string>(value)].filter((option) => !DEFAULT_OPTION.test(option)).sort();
+    }
     if (typeof value !== 'object' || value === null || FREE_FORM.includes(key)) return value;
     if (Array.isArray(value)) return value.map((item) => clean(item, ''));
     const fields = key === 'helm' ? helmOf(value) : { ...value };
     if (fields.sourceHydrator || fields.sources) delete fields.source;
     if (fields.sourceHydrator) delete fields.sources;
     if (fields.chart && !fields.chart.includes('{{')) delete fields.path;
-    return Object.fromEntries(Object.keys(fields).map((field) => [field, clean(fields[field], field)])
-      .filter(([field, item]) => item != null && (COUNTS_WHEN_EMPTY.includes(field) || (typeof item === 'object' ? Object.keys(item).length > 0 : item))));
+    return Object.fromEntries(
+      Object.keys(fields)
+        .map((field) => [field, clean(fields[field], field)])
+        .filter(
+          ([field, item]) =>
+            item != null &&
+            (COUNTS_WHEN_EMPTY.includes(field) || (typeof item === 'object' ? Object.keys(item).length > 0 : item)),
+        ),
+    );
   };
   return clean({ kind, name, namespace, labels, annotations, finalizers, spec }, '');
 }

@@ -24,7 +24,9 @@ export class Layout {
   private blockList(indent: number, depth: number): string {
     const item = () => {
       const isCompactMap = depth > 0 && this.random.below(3) === 0;
-      const rest = isCompactMap ? ` ${this.blockMap(indent + 2, depth - 1).trimStart()}` : this.value(indent, depth, false);
+      const rest = isCompactMap
+        ? ` ${this.blockMap(indent + 2, depth - 1).trimStart()}`
+        : this.value(indent, depth, false);
       return `${' '.repeat(indent)}-${rest}`;
     };
     return this.random.times(1 + this.random.below(3), item).join('');
@@ -39,7 +41,8 @@ export class Layout {
       () => ` ${random.pick(SCALARS)}${this.lineEnd()}`,
       () => ` ${this.quoted(indent)}${random.pick(['# close\n', this.lineEnd()])}`,
       () => ` one\n${' '.repeat(inner)}two\n`,
-      () => ` ${random.pick(['|', '|-', '|+', '>', '>-'])}\n${['one', '-', '  # two'].map((line) => `${' '.repeat(inner)}${line}\n`).join('')}`,
+      () =>
+        ` ${random.pick(['|', '|-', '|+', '>', '>-'])}\n${['one', '-', '  # two'].map((line) => `${' '.repeat(inner)}${line}\n`).join('')}`,
     ];
     const nested = [
       () => ` ${this.flow(indent, depth - 1)}${random.pick(['# close\n', this.lineEnd()])}`,

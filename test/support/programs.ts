@@ -2,18 +2,32 @@ import { execFile } from 'child_process';
 import * as path from 'path';
 import { ROOT } from './files';
 
-export interface RunOptions { cwd?: string; env?: NodeJS.ProcessEnv; input?: string; timeout?: number }
-export interface Result { status: number; stdout: string; stderr: string }
+export interface RunOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+  timeout?: number;
+}
+export interface Result {
+  status: number;
+  stdout: string;
+  stderr: string;
+}
 
 const PATH = [path.join(ROOT, 'bin'), path.join(ROOT, 'node_modules', '.bin'), process.env.PATH].join(path.delimiter);
 
 /** Runs a program, and gives its result whether it fails or not. A missing program is an error. */
 export function attempt(program: string, args: string[], { cwd, env, input = '', timeout }: RunOptions = {}) {
   return new Promise<Result>((resolve, reject) => {
-    const child = execFile(program, args, { cwd, timeout, env: { ...process.env, PATH, ...env }, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => {
-      if (error && typeof error.code !== 'number') reject(new Error(`${program} did not finish: ${error.message}`));
-      else resolve({ status: (error?.code as number) ?? 0, stdout, stderr });
-    });
+    const child = execFile(
+      program,
+      args,
+      { cwd, timeout, env: { ...process.env, PATH, ...env }, maxBuffer: 2 ** 28 },
+      (error, stdout, stderr) => {
+        if (error && typeof error.code !== 'number') reject(new Error(`${program} did not finish: ${error.message}`));
+        else resolve({ status: (error?.code as number) ?? 0, stdout, stderr });
+      },
+    );
     child.stdin!.on('error', () => {}).end(input);
   });
 }
@@ -21,7 +35,11 @@ export function attempt(program: string, args: string[], { cwd, env, input = '',
 /** The output of a program that must succeed. */
 export async function run(program: string, args: string[], options?: RunOptions) {
   const { status, stdout, stderr } = await attempt(program, args, options);
-  if (status !== 0) throw new Error(`${path.basename(program)} ${args.join(' ').slice(0, 300)} exited with ${status}:\n${stderr}${stdout.slice(-3000)}`);
+  if (status !== 0) {
+    throw new Error(
+      `${path.basename(program)} ${args.join(' ').slice(0, 300)} exited with ${status}:\n${stderr}${stdout.slice(-3000)}`,
+    );
+  }
   return stdout;
 }
 

@@ -1,10 +1,88 @@
 /** Seeded random data, biased toward what YAML, Helm and JavaScript mishandle. */
 
 const PIECES = [
-  'a', 'web', 'y', 'N', 'on', 'Off', 'null', '~', 'true', '0', '1', '7', '08', '0755', '0o14', '0X1F', '0b11', '1e3', '1_000', '1.10', '.5', '.inf', '.NaN', '_',
-  '2024-01-01', '12:30', ' ', '  ', '\n', '\n\n', '\r\n', '\t', ':', ': ', '- ', '-', '+', '#', ' #', '?', '|', '>', '&a', '*a', '!', '!!str', '%', '@', '`', '"', "'",
-  '\\', '\\n', ',', '=', '.', '[', ']', '{', '}', '{{ .Release.Name }}', '$', '$HOME', '${X}', '%{if}', '$$', '<<', '---', '...', '__proto__', 'constructor',
-  'é', 'e\u0301', '日本', '😀', '\u0085', '\u00a0', '\u2028', '\u007f', '\u001b', '\ufeff', 'x '.repeat(50),
+  'a',
+  'web',
+  'y',
+  'N',
+  'on',
+  'Off',
+  'null',
+  '~',
+  'true',
+  '0',
+  '1',
+  '7',
+  '08',
+  '0755',
+  '0o14',
+  '0X1F',
+  '0b11',
+  '1e3',
+  '1_000',
+  '1.10',
+  '.5',
+  '.inf',
+  '.NaN',
+  '_',
+  '2024-01-01',
+  '12:30',
+  ' ',
+  '  ',
+  '\n',
+  '\n\n',
+  '\r\n',
+  '\t',
+  ':',
+  ': ',
+  '- ',
+  '-',
+  '+',
+  '#',
+  ' #',
+  '?',
+  '|',
+  '>',
+  '&a',
+  '*a',
+  '!',
+  '!!str',
+  '%',
+  '@',
+  '`',
+  '"',
+  "'",
+  '\\',
+  '\\n',
+  ',',
+  '=',
+  '.',
+  '[',
+  ']',
+  '{',
+  '}',
+  '{{ .Release.Name }}',
+  '$',
+  '$HOME',
+  '${X}',
+  '%{if}',
+  '$$',
+  '<<',
+  '---',
+  '...',
+  '__proto__',
+  'constructor',
+  'é',
+  'e\u0301',
+  '日本',
+  '😀',
+  '\u0085',
+  '\u00a0',
+  '\u2028',
+  '\u007f',
+  '\u001b',
+  '\ufeff',
+  'x '.repeat(50),
 ];
 
 export class Random {
@@ -29,7 +107,12 @@ export class Random {
 
   /** Values whose keys come from a small set, so that layers collide. */
   public values(depth = 3): Record<string, any> {
-    return Object.fromEntries(this.times(this.below(5), () => [this.below(5) ? this.pick(['a', 'b', 'c', 'deep']) : this.text(), this.value(depth)]));
+    return Object.fromEntries(
+      this.times(this.below(5), () => [
+        this.below(5) ? this.pick(['a', 'b', 'c', 'deep']) : this.text(),
+        this.value(depth),
+      ]),
+    );
   }
 
   public value(depth: number): any {
@@ -43,6 +126,9 @@ export class Random {
   public mutate(text: string, slips = 1 + this.below(2)): string {
     if (slips === 0) return text;
     const at = this.below(text.length + 1);
-    return this.mutate(text.slice(0, at) + (this.below(4) ? this.pick(PIECES) : '') + text.slice(at + this.pick([0, 0, 1, 2, 6])), slips - 1);
+    return this.mutate(
+      text.slice(0, at) + (this.below(4) ? this.pick(PIECES) : '') + text.slice(at + this.pick([0, 0, 1, 2, 6])),
+      slips - 1,
+    );
   }
 }

@@ -1,6 +1,6 @@
 /** The cases of fixtures/values-cases.json that are refused, and the cause that the message must name. */
 export const REFUSED_CASES: Record<string, RegExp> = {
-  'numbers': /values\.b is an unsafe integer/,
+  numbers: /values\.b is an unsafe integer/,
   'file-scalars': /line \d+: .* is an unsafe integer/,
   'file-nullKey': /line 1: a key is null/,
   'file-inf': /line 1: x is Infinity, which Helm refuses/,

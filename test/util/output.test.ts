@@ -1,7 +1,15 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { App, Chart } from 'cdk8s';
-import { ArgoCrdKind, ArgoCrdsOnly, ArgoCrdSource, ArgoCrdTerraformResource, HelmBootstrap, HelmChart, HelmValues } from '../../src';
+import {
+  ArgoCrdKind,
+  ArgoCrdsOnly,
+  ArgoCrdSource,
+  ArgoCrdTerraformResource,
+  HelmBootstrap,
+  HelmChart,
+  HelmValues,
+} from '../../src';
 import { Log } from '../../src/cli/log';
 import { writeRenderFolder } from '../../src/cli/render-folder';
 import { GIT, helmApp, newChart } from '../support/constructs';
@@ -20,7 +28,9 @@ const copiesIn = (folder: string) => ({ localCopies: { [GIT]: folder } });
 
 /** Each call stands for a new run of a program. */
 function bootstrap(props = {}, ids = ['web'], chart = newChart()) {
-  return new HelmBootstrap(ids.map((id) => helmApp({ chart: inGit(), destination, values: { a: 2 }, ...props }, chart, id)));
+  return new HelmBootstrap(
+    ids.map((id) => helmApp({ chart: inGit(), destination, values: { a: 2 }, ...props }, chart, id)),
+  );
 }
 
 function crds(kinds?: ArgoCrdKind[], chart = newChart(), id = 'crds') {
@@ -45,7 +55,11 @@ describe('a file that we did not write', () => {
   test('the script leaves a values file alone, even its own input layer', () => {
     const folder = scratch({ 'values/shop_web.yaml': '# mine\nb: 1\n' });
     const valueLayers = [HelmValues.fromFile(path.join(folder, 'values/shop_web.yaml'))];
-    expectRefusal(folder, (dir) => bootstrap({ valueLayers }).writeScript(dir), 'shop_web.yaml: it exists, and we did not');
+    expectRefusal(
+      folder,
+      (dir) => bootstrap({ valueLayers }).writeScript(dir),
+      'shop_web.yaml: it exists, and we did not',
+    );
   });
 
   test('the module leaves a chart and its repository alone', () => {
@@ -61,7 +75,11 @@ describe('a file that we did not write', () => {
   });
 
   test('the CRD chart leaves values.yaml alone', () => {
-    expectRefusal(scratch({ 'values.yaml': 'mine: 1\n' }), (dir) => crds().writeHelmChart(dir), 'values.yaml: it exists');
+    expectRefusal(
+      scratch({ 'values.yaml': 'mine: 1\n' }),
+      (dir) => crds().writeHelmChart(dir),
+      'values.yaml: it exists',
+    );
   });
 
   test('the CRD module leaves a definition alone', () => {
@@ -92,7 +110,13 @@ describe('a file that we did not write', () => {
 
   test.each([
     ['<<<<<<< HEAD\n', 'it is damaged'],
-    [JSON.stringify({ format: 1, jobs: [{ kind: 'install script', constructs: [], resources: [], files: { '../a': 'marked' } }] }), 'outside'],
+    [
+      JSON.stringify({
+        format: 1,
+        jobs: [{ kind: 'install script', constructs: [], resources: [], files: { '../a': 'marked' } }],
+      }),
+      'outside',
+    ],
   ])('the record %j is refused, and can be deleted', (text, message) => {
     const folder = scratch();
     bootstrap().writeScript(folder);
@@ -105,7 +129,8 @@ describe('a file that we did not write', () => {
 });
 
 describe('two jobs in one folder', () => {
-  const module = (folder: string, ...args: Parameters<typeof bootstrap>) => bootstrap(...args).writeTerraform(folder, copiesIn(checkout));
+  const module = (folder: string, ...args: Parameters<typeof bootstrap>) =>
+    bootstrap(...args).writeTerraform(folder, copiesIn(checkout));
 
   test('a module does not replace one of another kind', () => {
     const [first, second] = [scratch(), scratch()];
@@ -144,7 +169,12 @@ describe('two jobs in one folder', () => {
     module(folder, {}, ['web', 'db']);
     module(folder, { destination: { namespace: 'new' } }, ['db']);
     module(folder, { destination: { namespace: 'new' } }, ['db'], new Chart(new App(), 'renamed'));
-    expect(namesIn(folder)).toEqual(['charts/new_db/Chart.yaml', 'charts/new_db/templates/new.yaml', 'main.tf', 'values/new_db.yaml']);
+    expect(namesIn(folder)).toEqual([
+      'charts/new_db/Chart.yaml',
+      'charts/new_db/templates/new.yaml',
+      'main.tf',
+      'values/new_db.yaml',
+    ]);
   });
 
   test('the script and the module of one bootstrap share a folder', () => {
@@ -167,7 +197,7 @@ describe('two jobs in one folder', () => {
 });
 
 describe('a chart that holds the output folder', () => {
-  test('its copy never holds our output or Terraform\'s state', () => {
+  test("its copy never holds our output or Terraform's state", () => {
     const chart = scratch({ ...WEB_CHART, 'terraform.tfstate': 'secret' });
     const out = path.join(chart, 'out');
     for (let run = 0; run < 3; run++) {
@@ -178,7 +208,7 @@ describe('a chart that holds the output folder', () => {
     expect(namesIn(path.join(out, 'charts/shop_web'))).toEqual(Object.keys(WEB_CHART));
   });
 
-  test('the chart\'s own folder is refused', () => {
+  test("the chart's own folder is refused", () => {
     expectRefusal(scratch(WEB_CHART), (dir) => bootstrap().writeTerraform(dir, copiesIn(dir)), 'its own subchart');
   });
 
@@ -191,10 +221,16 @@ describe('a chart that holds the output folder', () => {
   });
 });
 
-describe.each([['LF', '\n'], ['CRLF', '\r\n']])('a folder of the first release, with %s, keeps updating', (_, lineEnd) => {
+describe.each([
+  ['LF', '\n'],
+  ['CRLF', '\r\n'],
+])('a folder of the first release, with %s, keeps updating', (_, lineEnd) => {
   const released = (name: string, more: Files = {}) => {
     const files = Object.entries(readFiles(path.join(FIXTURES, 'first-release-folders', name)));
-    return scratch({ ...Object.fromEntries(files.map(([file, text]) => [file, text.replaceAll('\n', lineEnd)])), ...more });
+    return scratch({
+      ...Object.fromEntries(files.map(([file, text]) => [file, text.replaceAll('\n', lineEnd)])),
+      ...more,
+    });
   };
   const one = [ArgoCrdKind.APP_PROJECT];
 
@@ -216,15 +252,31 @@ describe.each([['LF', '\n'], ['CRLF', '\r\n']])('a folder of the first release, 
 
   test('but not for another job, nor over a file that the user has put back', () => {
     expectRefusal(released('module'), (dir) => crds().writeTerraform(dir), 'main.tf: it exists');
-    expectRefusal(released('crd-module'), (dir) => bootstrap().writeTerraform(dir, copiesIn(checkout)), 'main.tf: it exists');
+    expectRefusal(
+      released('crd-module'),
+      (dir) => bootstrap().writeTerraform(dir, copiesIn(checkout)),
+      'main.tf: it exists',
+    );
     expectRefusal(released('script'), (dir) => bootstrap({}, ['other']).writeScript(dir), 'for shop/web, shop/db');
-    expectRefusal(released('script', { 'values/shop_web.yaml': '# mine\na: 1\n' }), (dir) => bootstrap().writeScript(dir), 'it exists');
+    expectRefusal(
+      released('script', { 'values/shop_web.yaml': '# mine\na: 1\n' }),
+      (dir) => bootstrap().writeScript(dir),
+      'it exists',
+    );
   });
 
   test('so does a rendering, where only a subfolder that the input names is its own', () => {
     const head = `# Generated by cdk8s-argocd. Do not edit.${lineEnd}# It is the output of "cdk8s-argocd render".${lineEnd}`;
-    const folder = scratch({ 'web.yaml': head, 'gone.yaml': head, 'dev/a.yaml': head, 'base/web.yaml': head, 'mine.yaml': '' });
-    expect(render(folder, { 'web.yaml': 'new' }, ['dev'])).toEqual([expect.stringMatching(/base it may be the output of another run/)]);
+    const folder = scratch({
+      'web.yaml': head,
+      'gone.yaml': head,
+      'dev/a.yaml': head,
+      'base/web.yaml': head,
+      'mine.yaml': '',
+    });
+    expect(render(folder, { 'web.yaml': 'new' }, ['dev'])).toEqual([
+      expect.stringMatching(/base it may be the output of another run/),
+    ]);
     expect(namesIn(folder)).toEqual(['base/web.yaml', 'mine.yaml', 'web.yaml']);
   });
 });
@@ -235,7 +287,13 @@ test('a write that fails leaves the folder as it was', async () => {
   const before = readFiles(folder);
   // The limit lets the values be written, and not the script.
   const program = path.join(FIXTURES, 'programs', 'write-script.js');
-  const { stderr } = await attempt('bash', ['-c', 'trap "" XFSZ; ulimit -f 1; exec node "$@"', 'bash', program, folder]);
+  const { stderr } = await attempt('bash', [
+    '-c',
+    'trap "" XFSZ; ulimit -f 1; exec node "$@"',
+    'bash',
+    program,
+    folder,
+  ]);
   expect(stderr).toContain('cannot write there: EFBIG');
   expect(readFiles(folder)).toEqual(before);
 });
@@ -253,9 +311,24 @@ test('no writer ever changes a foreign file, and a refusal changes nothing', () 
     (folder) => render(folder, { [random.pick(['web.yaml', 'values.yaml', 'values/shop_web.yaml'])]: random.text() }),
   ];
   const names = [
-    'install.sh', 'main.tf', 'web.yaml', 'Chart.yaml', 'values.yaml', 'values/shop_web.yaml', 'values/shop_db.yaml', 'values/other.yaml',
-    'templates/crds.yaml', 'definitions/applications.json', 'definitions/other.json', 'chart/values.yaml', 'chart/definitions/appprojects.json',
-    'charts/shop_web/Chart.yaml', 'charts/shop_web/templates/mine.yaml', 'charts/shop_web/.git/HEAD', 'charts/shop_db/README.md', 'terraform.tfstate',
+    'install.sh',
+    'main.tf',
+    'web.yaml',
+    'Chart.yaml',
+    'values.yaml',
+    'values/shop_web.yaml',
+    'values/shop_db.yaml',
+    'values/other.yaml',
+    'templates/crds.yaml',
+    'definitions/applications.json',
+    'definitions/other.json',
+    'chart/values.yaml',
+    'chart/definitions/appprojects.json',
+    'charts/shop_web/Chart.yaml',
+    'charts/shop_web/templates/mine.yaml',
+    'charts/shop_web/.git/HEAD',
+    'charts/shop_db/README.md',
+    'terraform.tfstate',
   ];
 
   const outcomes = { written: 0, refused: 0 };
@@ -263,7 +336,9 @@ test('no writer ever changes a foreign file, and a refusal changes nothing', () 
     const folder = scratch();
     const foreign: Record<string, string> = {};
     for (let step = 0; step < 6; step++) {
-      const planted = Object.fromEntries(random.times(random.below(3), () => [random.pick(names), `mine: ${round}-${step}\n`]));
+      const planted = Object.fromEntries(
+        random.times(random.below(3), () => [random.pick(names), `mine: ${round}-${step}\n`]),
+      );
       writeFiles(folder, Object.assign(foreign, planted));
       const before = readFiles(folder);
       try {

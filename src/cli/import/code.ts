@@ -4,7 +4,11 @@ import { isZero, Shape } from '../../util/shape';
 
 /** A name, or with `args` a call. `text` is always ours, and never from a manifest. */
 export class Code {
-  constructor(public readonly text: string, public readonly compute: (...args: never[]) => unknown, public readonly args?: readonly unknown[]) {}
+  constructor(
+    public readonly text: string,
+    public readonly compute: (...args: never[]) => unknown,
+    public readonly args?: readonly unknown[],
+  ) {}
 }
 
 export type Props = Record<string, unknown>;
@@ -16,7 +20,7 @@ export function call<T extends { name: string }>(type: T, method: keyof T & stri
 }
 
 export function evaluate<T>(value: unknown): T {
-  if (value instanceof Code) return value.compute(...(value.args ?? []).map(evaluate) as never[]) as T;
+  if (value instanceof Code) return value.compute(...((value.args ?? []).map(evaluate) as never[])) as T;
   if (Array.isArray(value)) return value.map(evaluate) as T;
   if (!isMap(value)) return value as T;
   const result: Props = {};
@@ -56,13 +60,16 @@ export class Printer {
     if (typeof value !== 'object' || value === null) return String(value);
 
     const inner = `${indent}  `;
-    const lines = (entries: readonly (readonly [string, unknown])[]): string => (
-      `\n${entries.map(([lead, item]) => `${inner}${lead}${this.print(item, inner, inner.length + lead.length)},\n`).join('')}${indent}`
-    );
-    if (!(value instanceof Code)) return Array.isArray(value) ? `[${lines(entriesOf(value))}]` : `{${lines(entriesOf(value))}}`;
+    const lines = (entries: readonly (readonly [string, unknown])[]): string =>
+      `\n${entries.map(([lead, item]) => `${inner}${lead}${this.print(item, inner, inner.length + lead.length)},\n`).join('')}${indent}`;
+    if (!(value instanceof Code)) {
+      return Array.isArray(value) ? `[${lines(entriesOf(value))}]` : `{${lines(entriesOf(value))}}`;
+    }
     if (!value.args) return value.text;
     // Props hug their call, as people write them.
-    const head = isMap(value.args.at(-1)) ? this.flat(new Code(value.text, value.compute, value.args.slice(0, -1)), Infinity) : undefined;
+    const head = isMap(value.args.at(-1))
+      ? this.flat(new Code(value.text, value.compute, value.args.slice(0, -1)), Infinity)
+      : undefined;
     if (head === undefined) return `${value.text}(${lines(entriesOf(value.args))})`;
     return `${head.slice(0, -1)}${value.args.length > 1 ? ', ' : ''}${this.print(value.args.at(-1), indent, WIDTH)})`;
   }
@@ -75,7 +82,8 @@ export class Printer {
       return text.length <= room && !text.includes('\n') ? text : undefined;
     }
     if (value instanceof Code && !value.args) return value.text.length <= room ? value.text : undefined;
-    const [open, close] = value instanceof Code ? [`${value.text}(`, ')'] : Array.isArray(value) ? ['[', ']'] : ['{ ', ' }'];
+    const [open, close] =
+      value instanceof Code ? [`${value.text}(`, ')'] : Array.isArray(value) ? ['[', ']'] : ['{ ', ' }'];
     const items = (value instanceof Code ? value.args! : value) as Props;
     let text = '';
     // Most attempts fail after a few items, so the others are not looked at.
@@ -94,7 +102,9 @@ export class Printer {
 /** Each item, with what stands before it. */
 function entriesOf(value: object): (readonly [string, unknown])[] {
   if (Array.isArray(value)) return value.map((item) => ['', item]);
-  return Object.entries(value).filter(([, item]) => item !== undefined).map(([key, item]) => [leadOf(key), item]);
+  return Object.entries(value)
+    .filter(([, item]) => item !== undefined)
+    .map(([key, item]) => [leadOf(key), item]);
 }
 
 function leadOf(key: string): string {
@@ -104,7 +114,11 @@ function leadOf(key: string): string {
 }
 
 const INVISIBLE = /[\x00-\x09\x0b-\x1f\x7f-\xa0\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
-const escapeInvisible = (text: string): string => text.replace(INVISIBLE, (char) => ({ '\t': '\\t', '\r': '\\r' })[char] ?? `\\u{${char.codePointAt(0)!.toString(16)}}`);
+const escapeInvisible = (text: string): string =>
+  text.replace(
+    INVISIBLE,
+    (char) => ({ '\t': '\\t', '\r': '\\r' })[char] ?? `\\u{${char.codePointAt(0)!.toString(16)}}`,
+  );
 
 function oneLine(text: string): string {
   return `'${/[^ -&(-[\]-~]/.test(text) ? escapeInvisible(text.replace(/['\\]/g, '\\$&')).replace(/\n/g, '\\n') : text}'`;

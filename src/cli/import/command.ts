@@ -10,7 +10,11 @@ import { ARGO_KINDS, InputObject, isArgoKind, placeOf, readInputs } from '../inp
 import { Log } from '../log';
 import { printResult } from '../output';
 
-export interface ImportOptions { readonly out?: string; readonly force?: boolean; readonly keepGoing?: boolean }
+export interface ImportOptions {
+  readonly out?: string;
+  readonly force?: boolean;
+  readonly keepGoing?: boolean;
+}
 
 const PLACEHOLDER = /<[A-Za-z][\w .-]*>|\$\{?[A-Z][A-Z_]+\}?/;
 
@@ -22,9 +26,13 @@ export async function runImport(paths: readonly string[], { out, force, keepGoin
   for await (const objects of readInputs(paths, log)) inputs.push(...choose(objects, log));
   const program = build(inputs, log);
 
-  if (program.size === 0 && log.errors === 0) throw new Error('there is no Application, AppProject or ApplicationSet in the input');
+  if (program.size === 0 && log.errors === 0) {
+    throw new Error('there is no Application, AppProject or ApplicationSet in the input');
+  }
   if (log.errors > 0 && (!keepGoing || program.size === 0)) {
-    console.error(`Nothing was written, because of ${log.errors} error(s).${program.size > 0 ? ` With --keep-going, the other ${program.size} object(s) are.` : ''}`);
+    console.error(
+      `Nothing was written, because of ${log.errors} error(s).${program.size > 0 ? ` With --keep-going, the other ${program.size} object(s) are.` : ''}`,
+    );
     return false;
   }
   if (out) writeProgram(out, program.print());
@@ -53,10 +61,15 @@ function choose(objects: readonly InputObject[], log: Log): InputObject[] {
     }
     return false;
   });
-  for (const [kind, same] of groupBy(skipped, ({ object }) => (typeof object.kind === 'string' ? `of the kind ${object.kind}` : 'with no kind'))) {
+  for (const [kind, same] of groupBy(skipped, ({ object }) =>
+    typeof object.kind === 'string' ? `of the kind ${object.kind}` : 'with no kind',
+  )) {
     log.say('note', placeOf(same[0]), `skipped ${same.length} object(s) ${kind}`);
   }
-  const comments = [...new Set(chosen.map(({ document }) => document))].reduce((sum, document) => sum + document.comments().length, 0);
+  const comments = [...new Set(chosen.map(({ document }) => document))].reduce(
+    (sum, document) => sum + document.comments().length,
+    0,
+  );
   if (comments > 0) log.say('note', chosen[0].file, `${comments} comment(s) are lost`);
   return chosen;
 }
@@ -66,22 +79,38 @@ function build(inputs: readonly InputObject[], log: Log): Program {
   const origins = new Map<ArgoResource, InputObject>();
   const refuse = (input: InputObject, at: KeyPath | undefined, message: string): void => {
     const placeholder = PLACEHOLDER.exec(message.match(/"[^"]*"/)?.[0] ?? '')?.[0];
-    log.say('error', placeOf(input, at), placeholder ? `the placeholder ${placeholder} must be filled in first: ${message}` : message);
+    log.say(
+      'error',
+      placeOf(input, at),
+      placeholder ? `the placeholder ${placeholder} must be filled in first: ${message}` : message,
+    );
   };
   const homeless = inputs.filter(({ object }) => !getPath(object, ['metadata', 'namespace']));
-  if (homeless.length > 0) log.say('note', placeOf(homeless[0]), `${homeless.length} object(s) name no namespace, and get "argocd"`);
+  if (homeless.length > 0) {
+    log.say('note', placeOf(homeless[0]), `${homeless.length} object(s) name no namespace, and get "argocd"`);
+  }
 
   // Projects come first, so that Applications can refer to them.
-  for (const input of [...inputs].sort((a, b) => Number(isArgoKind(b, 'AppProject')) - Number(isArgoKind(a, 'AppProject')))) {
+  for (const input of [...inputs].sort(
+    (a, b) => Number(isArgoKind(b, 'AppProject')) - Number(isArgoKind(a, 'AppProject')),
+  )) {
     try {
       const resource = program.add(input.object, (level, at, message) => log.say(level, placeOf(input, at), message));
       origins.set(resource, input);
-      if (resource._findings.some((finding) => finding.isError && Tree.of(resource).isOn(finding))) program.remove(resource);
+      if (resource._findings.some((finding) => finding.isError && Tree.of(resource).isOn(finding))) {
+        program.remove(resource);
+      }
     } catch (error) {
       refuse(input, error instanceof DataError ? error.path : undefined, messageOf(error));
     }
   }
-  for (const { isError, constructs: [resource], message, at, check } of Tree.of(program.app).findings()) {
+  for (const {
+    isError,
+    constructs: [resource],
+    message,
+    at,
+    check,
+  } of Tree.of(program.app).findings()) {
     const input = origins.get(resource as ArgoResource)!;
     if (isError) program.remove(resource as ArgoResource);
     if (isError) refuse(input, at, check ? `${message} [${check}]` : message);

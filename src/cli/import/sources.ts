@@ -26,16 +26,32 @@ export interface SourceContext {
 /** `source` is tidied already. */
 export function sourceCode(source: SourceSpec, at: KeyPath, context: SourceContext): Code {
   const { repoURL: url, targetRevision: revision, path, chart, name, ref, tagPrefix } = source;
-  if (isHelmSource(source)) return call(ArgoSource, 'helm', { ...helmProps(source, at, context), name, ref, tagPrefix });
+  if (isHelmSource(source)) {
+    return call(ArgoSource, 'helm', { ...helmProps(source, at, context), name, ref, tagPrefix });
+  }
   const tool = (['plugin', 'kustomize', 'directory'] as const).find((each) => source[each]);
-  return call(ArgoSource, tool ?? 'git', { url, revision, path, chart, name, ref, tagPrefix, ...tool && source[tool] });
+  return call(ArgoSource, tool ?? 'git', {
+    url,
+    revision,
+    path,
+    chart,
+    name,
+    ref,
+    tagPrefix,
+    ...(tool && source[tool]),
+  });
 }
 
 /** A second source that `HelmValueFile.fromGit` would write just so. */
 export function plainLender([chart, lender, ...others]: readonly SourceSpec[]): SourceSpec | undefined {
-  const isPlain = lender?.ref === 'values' && others.length === 0 && Object.keys(lender).every((key) => ['repoURL', 'targetRevision', 'ref'].includes(key));
+  const isPlain =
+    lender?.ref === 'values' &&
+    others.length === 0 &&
+    Object.keys(lender).every((key) => ['repoURL', 'targetRevision', 'ref'].includes(key));
   const isUsed = chart.helm?.valueFiles?.some((file) => /^\$values\/[^./]/.test(file));
-  return isPlain && isUsed && lender.repoURL && (chart.chart || !isSameRepository(chart.repoURL, lender.repoURL)) ? lender : undefined;
+  return isPlain && isUsed && lender.repoURL && (chart.chart || !isSameRepository(chart.repoURL, lender.repoURL))
+    ? lender
+    : undefined;
 }
 
 export function helmProps(source: SourceSpec, at: KeyPath, context: SourceContext, lender?: SourceSpec): Props {
@@ -43,15 +59,24 @@ export function helmProps(source: SourceSpec, at: KeyPath, context: SourceContex
   const fileCode = (file: string): Code => {
     const ref = refOf(file);
     const path = file.slice((ref?.length ?? 0) + 2);
-    if (!ref || !/^[^./]/.test(path)) return call(HelmValueFile, /^https?:\/\//.test(file) ? 'fromUrl' : 'inChart', file);
-    return lender?.ref === ref ? call(HelmValueFile, 'fromGit', lender.repoURL, path, lender.targetRevision) : call(HelmValueFile, 'fromRef', ref, path);
+    if (!ref || !/^[^./]/.test(path)) {
+      return call(HelmValueFile, /^https?:\/\//.test(file) ? 'fromUrl' : 'inChart', file);
+    }
+    return lender?.ref === ref
+      ? call(HelmValueFile, 'fromGit', lender.repoURL, path, lender.targetRevision)
+      : call(HelmValueFile, 'fromRef', ref, path);
   };
   return {
     chart: chartCode(source, at),
-    ...tidy(readSpec(helm, HELM_SETTINGS, [], () => {}), HELM_SETTINGS),
+    ...tidy(
+      readSpec(helm, HELM_SETTINGS, [], () => {}),
+      HELM_SETTINGS,
+    ),
     valueFiles: helm.valueFiles?.map(fileCode),
     ...valuesProps(helm, [...at, 'helm'], context),
-    parameters: helm.parameters?.map(({ name, value = '', forceString }) => call(HelmParameter, 'raw', name, value, forceString && { forceString })),
+    parameters: helm.parameters?.map(({ name, value = '', forceString }) =>
+      call(HelmParameter, 'raw', name, value, forceString && { forceString }),
+    ),
     fileParameters: helm.fileParameters?.map(({ name, path }) => ({ name, file: fileCode(path) })),
   };
 }
@@ -59,21 +84,36 @@ export function helmProps(source: SourceSpec, at: KeyPath, context: SourceContex
 function chartCode({ repoURL, chart, path, targetRevision }: SourceSpec, at: KeyPath): Code {
   if (!chart) {
     const isArtifact = repoURL.startsWith('oci://') && targetRevision;
-    return isArtifact ? call(HelmChart, 'fromOciArtifact', repoURL, targetRevision, path === '.' ? undefined : path) : call(HelmChart, 'fromGit', repoURL, path, targetRevision);
+    return isArtifact
+      ? call(HelmChart, 'fromOciArtifact', repoURL, targetRevision, path === '.' ? undefined : path)
+      : call(HelmChart, 'fromGit', repoURL, path, targetRevision);
   }
-  if (!targetRevision) throw new DataError([...at, 'chart'], 'has no version, which Argo CD refuses; give targetRevision');
+  if (!targetRevision) {
+    throw new DataError([...at, 'chart'], 'has no version, which Argo CD refuses; give targetRevision');
+  }
   const isOci = isOciRepository(repoURL) && /^[\w.:/-]+\w$/.test(repoURL) && /^[\w.-]+$/.test(chart);
-  return isOci ? call(HelmChart, 'fromOci', `${repoURL}/${chart}`, targetRevision) : call(HelmChart, 'fromRepository', repoURL, chart, targetRevision);
+  return isOci
+    ? call(HelmChart, 'fromOci', `${repoURL}/${chart}`, targetRevision)
+    : call(HelmChart, 'fromRepository', repoURL, chart, targetRevision);
 }
 
-function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTemplate, keepsValuesField, note }: SourceContext): Props {
-  const format = (value: HelmValuesFormat): unknown => (keepsValuesField ? tidy(value, HELM_OPTIONS.valuesFormat) : undefined);
+function valuesProps(
+  { values, valuesObject }: HelmSpec,
+  at: KeyPath,
+  { isTemplate, keepsValuesField, note }: SourceContext,
+): Props {
+  const format = (value: HelmValuesFormat): unknown =>
+    keepsValuesField ? tidy(value, HELM_OPTIONS.valuesFormat) : undefined;
   if (valuesObject) {
     if (values) note([...at, 'values'], 'values is dropped, since Argo CD ignores it beside valuesObject');
     const stripped = withoutNulls(valuesObject);
     if (JSON.stringify(stripped) !== JSON.stringify(valuesObject)) {
-      note([...at, 'valuesObject'], isTemplate ? 'the nulls of valuesObject are dropped, as the ApplicationSet controller drops them'
-        : 'valuesObject holds a null, which client-side apply strips; it will now always reach Helm');
+      note(
+        [...at, 'valuesObject'],
+        isTemplate
+          ? 'the nulls of valuesObject are dropped, as the ApplicationSet controller drops them'
+          : 'valuesObject holds a null, which client-side apply strips; it will now always reach Helm',
+      );
     }
     return { values: unlessEmpty(isTemplate ? stripped : valuesObject), valuesFormat: format(HelmValuesFormat.OBJECT) };
   }
@@ -89,7 +129,9 @@ function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTempla
     if (comments > 0) note([...at, 'values'], `${comments} comment(s) in the values are lost`);
     return { values: unlessEmpty(data), valuesFormat: format(HelmValuesFormat.TEXT) };
   } catch (error) {
-    if (error instanceof YamlError && !(error instanceof UnsupportedYamlError)) throw new DataError([...at, 'values'], `cannot be read by Helm, at its ${messageOf(error)}`);
+    if (error instanceof YamlError && !(error instanceof UnsupportedYamlError)) {
+      throw new DataError([...at, 'values'], `cannot be read by Helm, at its ${messageOf(error)}`);
+    }
     note([...at, 'values'], `${formatPath([...at, 'values'])} stays text, because of its ${messageOf(error)}`);
     return { valuesTemplate: values };
   }
@@ -97,7 +139,13 @@ function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, { isTempla
 
 function withoutNulls(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutNulls);
-  return isMap(value) ? Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null).map(([key, item]) => [key, withoutNulls(item)])) : value;
+  return isMap(value)
+    ? Object.fromEntries(
+        Object.entries(value)
+          .filter(([, item]) => item !== null)
+          .map(([key, item]) => [key, withoutNulls(item)]),
+      )
+    : value;
 }
 
 export function unlessEmpty<T>(value: T): T | undefined {

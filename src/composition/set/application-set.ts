@@ -41,8 +41,17 @@ export interface ArgoApplicationSetProps extends ArgoApplicationSetOptions {
 
 const OPTIONS = struct(SET_OPTIONS);
 const PROPS = struct<ArgoApplicationSetProps>(
-  { ...SET_OPTIONS, generators: required(listOf(GENERATOR)), template: required(TEMPLATE), metadata: METADATA, syncWave: integer },
-  { name: 'metadata.name for the set, or template.name', preserveResourcesOnDeletion: 'syncPolicy.preserveResourcesOnDeletion' },
+  {
+    ...SET_OPTIONS,
+    generators: required(listOf(GENERATOR)),
+    template: required(TEMPLATE),
+    metadata: METADATA,
+    syncWave: integer,
+  },
+  {
+    name: 'metadata.name for the set, or template.name',
+    preserveResourcesOnDeletion: 'syncPolicy.preserveResourcesOnDeletion',
+  },
 );
 
 /**
@@ -57,7 +66,9 @@ export class ArgoApplicationSet extends ArgoResource {
     const given = readConstructProps(scope, id, props, PROPS);
     super(scope, id, 'ApplicationSet', given.metadata);
     this.props = given;
-    if (given.syncWave !== undefined) this.metadata.addAnnotation(SYNC_WAVE, String(this._context().resolution.one(given.syncWave, [])));
+    if (given.syncWave !== undefined) {
+      this.metadata.addAnnotation(SYNC_WAVE, String(this._context().resolution.one(given.syncWave, [])));
+    }
     Tree.of(this).add(this, checkDuplicates, checkHelmFormat);
   }
 
@@ -75,7 +86,8 @@ export class ArgoApplicationSet extends ArgoResource {
   protected _render(given: RenderContext): Rendered {
     const { generators, template, goTemplate = true } = this.props;
     const context = { ...given, dialect: goTemplate ? GO_TEMPLATES : OLD_TEMPLATES };
-    const goTemplateOptions = this.props.goTemplateOptions ?? (goTemplate && !given.instance._isBefore('2.8') ? ['missingkey=error'] : []);
+    const goTemplateOptions =
+      this.props.goTemplateOptions ?? (goTemplate && !given.instance._isBefore('2.8') ? ['missingkey=error'] : []);
     return {
       spec: {
         ...toSpec<object>({ ...this.props, goTemplate, goTemplateOptions }, OPTIONS),

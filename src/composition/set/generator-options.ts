@@ -1,11 +1,38 @@
 import {
-  ArgoAzureDevOpsPullRequests, ArgoAzureDevOpsRepositories, ArgoBitbucketPullRequests, ArgoBitbucketRepositories, ArgoBitbucketServerPullRequests,
-  ArgoBitbucketServerRepositories, ArgoCodeCommitRepositories, ArgoGiteaPullRequests, ArgoGiteaRepositories, ArgoGitHubPullRequests, ArgoGitHubRepositories,
-  ArgoGitLabPullRequests, ArgoGitLabRepositories, PULL_REQUEST_PROVIDERS, REPOSITORY_PROVIDERS,
+  ArgoAzureDevOpsPullRequests,
+  ArgoAzureDevOpsRepositories,
+  ArgoBitbucketPullRequests,
+  ArgoBitbucketRepositories,
+  ArgoBitbucketServerPullRequests,
+  ArgoBitbucketServerRepositories,
+  ArgoCodeCommitRepositories,
+  ArgoGiteaPullRequests,
+  ArgoGiteaRepositories,
+  ArgoGitHubPullRequests,
+  ArgoGitHubRepositories,
+  ArgoGitLabPullRequests,
+  ArgoGitLabRepositories,
+  PULL_REQUEST_PROVIDERS,
+  REPOSITORY_PROVIDERS,
 } from './providers';
 import { ArgoTemplateOverride } from './template';
 import { isMap } from '../../util/json';
-import { Fields, flag, integer, keepZero, listOf, named, opaque, orElse, required, Shape, struct, text, textMap, texts } from '../../util/shape';
+import {
+  Fields,
+  flag,
+  integer,
+  keepZero,
+  listOf,
+  named,
+  opaque,
+  orElse,
+  required,
+  Shape,
+  struct,
+  text,
+  textMap,
+  texts,
+} from '../../util/shape';
 
 /** A condition on one label. */
 export interface ArgoLabelRequirement {
@@ -400,7 +427,9 @@ export interface ArgoPluginGeneratorProps extends ArgoPollingOptions {
   readonly input?: ArgoPluginInput;
 }
 
-export const LABEL_REQUIREMENTS = listOf(struct<ArgoLabelRequirement>({ key: required(text), operator: required(text), values: texts }));
+export const LABEL_REQUIREMENTS = listOf(
+  struct<ArgoLabelRequirement>({ key: required(text), operator: required(text), values: texts }),
+);
 export const LABEL_SELECTOR = struct<ArgoLabelSelector>({ matchLabels: textMap, matchExpressions: LABEL_REQUIREMENTS });
 
 type Settings<T> = Fields<Omit<T, keyof ArgoGeneratorOptions>>;
@@ -414,11 +443,24 @@ export const GENERATOR_SETTINGS = {
   list: { elements: keepZero(listOf(DATA)), elementsYaml: text } satisfies Settings<ArgoListGeneratorProps>,
   clusters: { selector: LABEL_SELECTOR, values: textMap, flatList: flag } satisfies Settings<ArgoClusterGeneratorProps>,
   git: {
-    url: named('repoURL', required(text)), revision: orElse('HEAD', text), directories: PATHS, files: PATHS, pathParamPrefix: text, ...POLLING,
+    url: named('repoURL', required(text)),
+    revision: orElse('HEAD', text),
+    directories: PATHS,
+    files: PATHS,
+    pathParamPrefix: text,
+    ...POLLING,
   } satisfies Settings<ArgoGitGeneratorProps>,
   scmProvider: {
     ...REPOSITORY_PROVIDERS,
-    filters: listOf(struct<ArgoRepositoryFilter>({ repositoryMatch: text, branchMatch: text, labelMatch: text, pathsExist: texts, pathsDoNotExist: texts })),
+    filters: listOf(
+      struct<ArgoRepositoryFilter>({
+        repositoryMatch: text,
+        branchMatch: text,
+        labelMatch: text,
+        pathsExist: texts,
+        pathsDoNotExist: texts,
+      }),
+    ),
     cloneProtocol: text,
     ...POLLING,
   } satisfies Settings<ArgoScmProviderGeneratorProps>,
@@ -429,10 +471,15 @@ export const GENERATOR_SETTINGS = {
     ...POLLING,
   } satisfies Settings<ArgoPullRequestGeneratorProps>,
   clusterDecisionResource: {
-    configMapRef: required(text), name: text, labelSelector: LABEL_SELECTOR, ...POLLING,
+    configMapRef: required(text),
+    name: text,
+    labelSelector: LABEL_SELECTOR,
+    ...POLLING,
   } satisfies Settings<ArgoClusterDecisionGeneratorProps>,
   plugin: {
-    configMapRef: required(struct<ArgoConfigMapName>({ name: required(text) })), input: struct<ArgoPluginInput>({ parameters: DATA }), ...POLLING,
+    configMapRef: required(struct<ArgoConfigMapName>({ name: required(text) })),
+    input: struct<ArgoPluginInput>({ parameters: DATA }),
+    ...POLLING,
   } satisfies Settings<ArgoPluginGeneratorProps>,
 } as Record<string, Record<string, Shape>>;
 

@@ -1,6 +1,14 @@
 import {
-  ArgoClusterDecisionGeneratorProps, ArgoClusterGeneratorProps, ArgoGeneratorOptions, ArgoGitGeneratorProps, ArgoListGeneratorProps, ArgoPluginGeneratorProps,
-  ArgoPullRequestGeneratorProps, ArgoScmProviderGeneratorProps, LABEL_SELECTOR, withCombinations,
+  ArgoClusterDecisionGeneratorProps,
+  ArgoClusterGeneratorProps,
+  ArgoGeneratorOptions,
+  ArgoGitGeneratorProps,
+  ArgoListGeneratorProps,
+  ArgoPluginGeneratorProps,
+  ArgoPullRequestGeneratorProps,
+  ArgoScmProviderGeneratorProps,
+  LABEL_SELECTOR,
+  withCombinations,
 } from './generator-options';
 import { GeneratorSettings, GeneratorSpec } from './set-spec';
 import { renderOverride, TEMPLATE_OVERRIDE } from './template';
@@ -29,13 +37,28 @@ export interface ArgoMergeGeneratorProps extends ArgoGeneratorOptions {
   readonly mergeKeys: string[];
 }
 
-export const GENERATOR = opaque('an ArgoGenerator, such as ArgoGenerator.list(...)', (value) => value instanceof ArgoGenerator);
+export const GENERATOR = opaque(
+  'an ArgoGenerator, such as ArgoGenerator.list(...)',
+  (value) => value instanceof ArgoGenerator,
+);
 
-const SHAPES = Object.fromEntries(Object.entries(withCombinations(GENERATOR)).map(([kind, fields]) => (
-  [kind, { settings: struct(fields), props: struct({ ...fields, postSelector: LABEL_SELECTOR, template: TEMPLATE_OVERRIDE }) }]
-)));
+const SHAPES = Object.fromEntries(
+  Object.entries(withCombinations(GENERATOR)).map(([kind, fields]) => [
+    kind,
+    {
+      settings: struct(fields),
+      props: struct({ ...fields, postSelector: LABEL_SELECTOR, template: TEMPLATE_OVERRIDE }),
+    },
+  ]),
+);
 
-type AnyProps = ArgoGeneratorOptions & Partial<Pick<ArgoListGeneratorProps & ArgoPluginGeneratorProps & ArgoMatrixGeneratorProps, 'elements' | 'input' | 'generators'>>;
+type AnyProps = ArgoGeneratorOptions &
+  Partial<
+    Pick<
+      ArgoListGeneratorProps & ArgoPluginGeneratorProps & ArgoMatrixGeneratorProps,
+      'elements' | 'input' | 'generators'
+    >
+  >;
 
 /** Where an ApplicationSet gets the parameters of its Applications. A generator is immutable. */
 export class ArgoGenerator {
@@ -92,15 +115,25 @@ export class ArgoGenerator {
   private constructor(kind: string, props: AnyProps) {
     this.kind = kind;
     this.props = readProps(`ArgoGenerator.${kind}`, props, SHAPES[kind].props);
-    this.data = within(`ArgoGenerator.${kind}`, () => captureValues({ elements: this.props.elements, parameters: this.props.input?.parameters }, []).data);
+    this.data = within(
+      `ArgoGenerator.${kind}`,
+      () => captureValues({ elements: this.props.elements, parameters: this.props.input?.parameters }, []).data,
+    );
   }
 
   /** @internal */
   public _render(context: SpecContext): GeneratorSpec {
-    const { kind, props: { postSelector, template, generators } } = this;
+    const {
+      kind,
+      props: { postSelector, template, generators },
+    } = this;
     const at = [...context.at, kind];
     const settings = toSpec<GeneratorSettings>(this.props, SHAPES[kind].settings);
-    if (generators) settings.generators = generators.map((generator, i) => generator._render({ ...context, at: [...at, 'generators', i] }));
+    if (generators) {
+      settings.generators = generators.map((generator, i) =>
+        generator._render({ ...context, at: [...at, 'generators', i] }),
+      );
+    }
     if (template) settings.template = renderOverride(template, { ...context, at: [...at, 'template'] });
     if (kind === 'list' || this.data.parameters) this.addData(settings, at, context);
     return { [kind]: settings, selector: postSelector && toSpec(postSelector, LABEL_SELECTOR) };
@@ -109,14 +142,28 @@ export class ArgoGenerator {
   private addData(settings: GeneratorSettings, at: KeyPath, { resolution, dialect }: SpecContext): void {
     // A matrix runs its second generator's text as a template.
     const writeString = at.join('/').includes('matrix/generators/1/') ? dialect?.writeString : undefined;
-    const { elements = [], parameters = {} } = captureValues(this.data, [], (value, path) => resolution.one(value, [...at, ...path])).data;
-    const loss = findLoss({ [this.kind === 'list' ? 'elements' : 'parameters']: [this.kind === 'list' ? elements : parameters] });
+    const { elements = [], parameters = {} } = captureValues(this.data, [], (value, path) =>
+      resolution.one(value, [...at, ...path]),
+    ).data;
+    const loss = findLoss({
+      [this.kind === 'list' ? 'elements' : 'parameters']: [this.kind === 'list' ? elements : parameters],
+    });
     if (loss && (this.kind !== 'list' || settings.elementsYaml)) {
-      throw new Error(`${formatPath([...at, loss.path[0], ...loss.path.slice(2)])} ${loss.reason}; ${this.kind === 'list' ? 'move that element into elementsYaml' : 'change it'}`);
+      throw new Error(
+        `${formatPath([...at, loss.path[0], ...loss.path.slice(2)])} ${loss.reason}; ${this.kind === 'list' ? 'move that element into elementsYaml' : 'change it'}`,
+      );
     }
-    if (this.kind !== 'list') Object.assign(settings, { input: { parameters: new Resolved(parameters) } });
-    else if (loss) Object.assign(settings, { elements: [], elementsYaml: new Resolved(writeValues(elements as JsonMap[], writeString)) });
+    if (this.kind !== 'list') {
+      Object.assign(settings, { input: { parameters: new Resolved(parameters) } });
+    } else if (loss) {
+      Object.assign(settings, {
+        elements: [],
+        elementsYaml: new Resolved(writeValues(elements as JsonMap[], writeString)),
+      });
+    }
     // Older CRDs require the field.
-    else Object.assign(settings, { elements: new Resolved(elements) });
+    else {
+      Object.assign(settings, { elements: new Resolved(elements) });
+    }
   }
 }

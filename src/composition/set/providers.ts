@@ -454,22 +454,56 @@ const logins = {
 const GITHUB: Fields<ArgoGitHubAccess> = { api: text, tokenRef: secret, appSecretName: text };
 const GITLAB: Fields<ArgoGitLabAccess> = { api: text, tokenRef: secret, caRef, insecure: flag };
 const GITEA: Fields<ArgoGiteaAccess> = { api: name, owner: name, tokenRef: secret, insecure: flag };
-const BITBUCKET_SERVER: Fields<ArgoBitbucketServerAccess> = { api: name, project: name, ...logins, caRef, insecure: flag };
+const BITBUCKET_SERVER: Fields<ArgoBitbucketServerAccess> = {
+  api: name,
+  project: name,
+  ...logins,
+  caRef,
+  insecure: flag,
+};
 
 export const REPOSITORY_PROVIDERS = {
-  github: struct<ArgoGitHubRepositories>({ ...GITHUB, organization: name, allBranches: flag, excludeArchivedRepos: flag }),
+  github: struct<ArgoGitHubRepositories>({
+    ...GITHUB,
+    organization: name,
+    allBranches: flag,
+    excludeArchivedRepos: flag,
+  }),
   gitlab: struct<ArgoGitLabRepositories>({
-    ...GITLAB, group: name, allBranches: flag, includeSubgroups: flag, includeSharedProjects: keepZero(flag), includeArchivedRepos: flag, topic: text,
+    ...GITLAB,
+    group: name,
+    allBranches: flag,
+    includeSubgroups: flag,
+    includeSharedProjects: keepZero(flag),
+    includeArchivedRepos: flag,
+    topic: text,
   }),
   gitea: struct<ArgoGiteaRepositories>({ ...GITEA, allBranches: flag, excludeArchivedRepos: flag }),
   bitbucketServer: struct<ArgoBitbucketServerRepositories>({ ...BITBUCKET_SERVER, allBranches: flag }),
-  bitbucket: struct<ArgoBitbucketRepositories>({ owner: name, user: name, appPasswordRef: required(secret), allBranches: flag }),
-  azureDevops: named('azureDevOps', struct<ArgoAzureDevOpsRepositories>({
-    organization: name, teamProject: name, accessTokenRef: required(secret), api: text, allBranches: flag,
-  })),
-  awsCodeCommit: keepZero(struct<ArgoCodeCommitRepositories>({
-    region: text, role: text, tagFilters: listOf(struct<ArgoTagFilter>({ key: name, value: text })), allBranches: flag,
-  })),
+  bitbucket: struct<ArgoBitbucketRepositories>({
+    owner: name,
+    user: name,
+    appPasswordRef: required(secret),
+    allBranches: flag,
+  }),
+  azureDevops: named(
+    'azureDevOps',
+    struct<ArgoAzureDevOpsRepositories>({
+      organization: name,
+      teamProject: name,
+      accessTokenRef: required(secret),
+      api: text,
+      allBranches: flag,
+    }),
+  ),
+  awsCodeCommit: keepZero(
+    struct<ArgoCodeCommitRepositories>({
+      region: text,
+      role: text,
+      tagFilters: listOf(struct<ArgoTagFilter>({ key: name, value: text })),
+      allBranches: flag,
+    }),
+  ),
 };
 
 export const PULL_REQUEST_PROVIDERS = {
@@ -478,5 +512,15 @@ export const PULL_REQUEST_PROVIDERS = {
   gitea: struct<ArgoGiteaPullRequests>({ ...GITEA, repo: name, labels: texts }),
   bitbucketServer: struct<ArgoBitbucketServerPullRequests>({ ...BITBUCKET_SERVER, repo: name }),
   bitbucket: struct<ArgoBitbucketPullRequests>({ owner: name, repo: name, api: text, ...logins }),
-  azureDevops: named('azuredevops', struct<ArgoAzureDevOpsPullRequests>({ organization: name, project: name, repo: name, api: text, tokenRef: secret, labels: texts })),
+  azureDevops: named(
+    'azuredevops',
+    struct<ArgoAzureDevOpsPullRequests>({
+      organization: name,
+      project: name,
+      repo: name,
+      api: text,
+      tokenRef: secret,
+      labels: texts,
+    }),
+  ),
 };

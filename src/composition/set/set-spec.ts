@@ -1,8 +1,27 @@
 /** An ApplicationSet's own options, and its spec in Argo CD's spelling. */
-import { ArgoLabelRequirement, ArgoLabelSelector, GENERATOR_SETTINGS, LABEL_REQUIREMENTS, LABEL_SELECTOR, withCombinations } from './generator-options';
+import {
+  ArgoLabelRequirement,
+  ArgoLabelSelector,
+  GENERATOR_SETTINGS,
+  LABEL_REQUIREMENTS,
+  LABEL_SELECTOR,
+  withCombinations,
+} from './generator-options';
 import { TEMPLATE_SPEC, TemplateSpec } from './template';
 import { JsonMap, KeyPath } from '../../util/json';
-import { Fields, flag, integerOrText, keepZero, listOf, oneOf, required, Shape, struct, text, texts } from '../../util/shape';
+import {
+  Fields,
+  flag,
+  integerOrText,
+  keepZero,
+  listOf,
+  oneOf,
+  required,
+  Shape,
+  struct,
+  text,
+  texts,
+} from '../../util/shape';
 
 /** What a set may do to its Applications. */
 export enum ArgoApplicationsSync {
@@ -202,27 +221,43 @@ export interface ArgoApplicationSetOptions {
   readonly applyNestedSelectors?: boolean;
 }
 
-export interface GeneratorSettings { template?: TemplateSpec; generators?: GeneratorSpec[]; elements?: JsonMap[]; elementsYaml?: string; mergeKeys?: string[] }
+export interface GeneratorSettings {
+  template?: TemplateSpec;
+  generators?: GeneratorSpec[];
+  elements?: JsonMap[];
+  elementsYaml?: string;
+  mergeKeys?: string[];
+}
 
 /** One key for its kind, and `selector`. */
 export type GeneratorSpec = Record<string, GeneratorSettings | ArgoLabelSelector | undefined>;
 
-export interface SetSpec extends ArgoApplicationSetOptions { generators: GeneratorSpec[]; template: TemplateSpec }
+export interface SetSpec extends ArgoApplicationSetOptions {
+  generators: GeneratorSpec[];
+  template: TemplateSpec;
+}
 
 export const SET_OPTIONS: Fields<ArgoApplicationSetOptions> = {
   goTemplate: flag,
   goTemplateOptions: texts,
   templatePatch: text,
-  syncPolicy: struct<ArgoApplicationSetSyncPolicy>({ preserveResourcesOnDeletion: flag, applicationsSync: oneOf('ArgoApplicationsSync', ArgoApplicationsSync) }),
+  syncPolicy: struct<ArgoApplicationSetSyncPolicy>({
+    preserveResourcesOnDeletion: flag,
+    applicationsSync: oneOf('ArgoApplicationsSync', ArgoApplicationsSync),
+  }),
   strategy: struct<ArgoRolloutStrategy>({
     type: oneOf('ArgoRolloutType', ArgoRolloutType),
     rollingSync: struct<ArgoRollingSync>({
-      steps: listOf(struct<ArgoRolloutStep>({ matchExpressions: LABEL_REQUIREMENTS, maxUpdate: keepZero(integerOrText) })),
+      steps: listOf(
+        struct<ArgoRolloutStep>({ matchExpressions: LABEL_REQUIREMENTS, maxUpdate: keepZero(integerOrText) }),
+      ),
     }),
     deletionOrder: oneOf('ArgoDeletionOrder', ArgoDeletionOrder),
   }),
   preservedFields: struct<ArgoPreservedFields>({ annotations: texts, labels: texts }),
-  ignoreApplicationDifferences: listOf(struct<ArgoIgnoreApplicationDifference>({ name: text, jsonPointers: texts, jqPathExpressions: texts })),
+  ignoreApplicationDifferences: listOf(
+    struct<ArgoIgnoreApplicationDifference>({ name: text, jsonPointers: texts, jqPathExpressions: texts }),
+  ),
   applyNestedSelectors: flag,
 };
 
@@ -232,15 +267,36 @@ function generatorShape(levels: number): Shape {
   return struct({ ...Object.fromEntries(shapes), selector: LABEL_SELECTOR });
 }
 
-export const SET_SPEC = struct<SetSpec>({ ...SET_OPTIONS, generators: required(listOf(generatorShape(3))), template: required(TEMPLATE_SPEC) });
+export const SET_SPEC = struct<SetSpec>({
+  ...SET_OPTIONS,
+  generators: required(listOf(generatorShape(3))),
+  template: required(TEMPLATE_SPEC),
+});
 
-export interface PlacedGenerator { readonly kind: string; readonly settings: GeneratorSettings; readonly at: KeyPath; readonly depth: number }
+export interface PlacedGenerator {
+  readonly kind: string;
+  readonly settings: GeneratorSettings;
+  readonly at: KeyPath;
+  readonly depth: number;
+}
 
 /** Every generator, each before those inside it. */
-export function generatorsIn(generators: readonly GeneratorSpec[], at: KeyPath = ['spec'], depth: number = 0): PlacedGenerator[] {
-  return generators.flatMap((generator, i) => Object.keys(generator).filter((kind) => kind in GENERATOR_SETTINGS || kind === 'matrix' || kind === 'merge')
-    .flatMap((kind) => {
-      const placed = { kind, settings: generator[kind] as GeneratorSettings, at: [...at, 'generators', i, kind], depth };
-      return [placed, ...generatorsIn(placed.settings.generators ?? [], placed.at, depth + 1)];
-    }));
+export function generatorsIn(
+  generators: readonly GeneratorSpec[],
+  at: KeyPath = ['spec'],
+  depth: number = 0,
+): PlacedGenerator[] {
+  return generators.flatMap((generator, i) =>
+    Object.keys(generator)
+      .filter((kind) => kind in GENERATOR_SETTINGS || kind === 'matrix' || kind === 'merge')
+      .flatMap((kind) => {
+        const placed = {
+          kind,
+          settings: generator[kind] as GeneratorSettings,
+          at: [...at, 'generators', i, kind],
+          depth,
+        };
+        return [placed, ...generatorsIn(placed.settings.generators ?? [], placed.at, depth + 1)];
+      }),
+  );
 }

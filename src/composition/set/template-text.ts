@@ -13,7 +13,10 @@ export class ArgoTemplate {
   /** Text whose `{{ }}` the ApplicationSet leaves alone, such as a template for Helm's `tpl`. */
   public static literal(text: string): string {
     // A run of braces is escaped whole, so that no brace is left beside the escape's own.
-    return readArgument('ArgoTemplate.literal', 'text', text, required(textShape)).replace(/\{{2,}/g, (braces) => `{{\`${braces}\`}}`);
+    return readArgument('ArgoTemplate.literal', 'text', text, required(textShape)).replace(
+      /\{{2,}/g,
+      (braces) => `{{\`${braces}\`}}`,
+    );
   }
 
   /**
@@ -23,7 +26,9 @@ export class ArgoTemplate {
    */
   public static typed(expression: string): string {
     readTexts('ArgoTemplate.typed', { expression });
-    if (expression.trimStart().startsWith('{{')) throw new Error('ArgoTemplate.typed: write the expression with no braces, as in ".replicas"');
+    if (expression.trimStart().startsWith('{{')) {
+      throw new Error('ArgoTemplate.typed: write the expression with no braces, as in ".replicas"');
+    }
     return `${TYPED_MARK}{{ toJson ${operand(expression.trim())} }}`;
   }
 
@@ -41,7 +46,13 @@ const operand = (expression: string): string => (/^[$.][\w.]*$/.test(expression)
 export function actionsOf(text: string): { actions: string[]; isUnclosed: boolean } {
   const parts = text.replace(COMMENT, '').split(ACTION);
   return {
-    actions: parts.filter((_, i) => i % 2 === 1).map((action) => bodyOf(action).replace(/^- | -$/g, '').trim()),
+    actions: parts
+      .filter((_, i) => i % 2 === 1)
+      .map((action) =>
+        bodyOf(action)
+          .replace(/^- | -$/g, '')
+          .trim(),
+      ),
     isUnclosed: parts.some((part, i) => i % 2 === 0 && part.includes('{{')),
   };
 }

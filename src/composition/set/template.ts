@@ -82,21 +82,43 @@ export interface TemplateSpec {
   spec: ApplicationSpec;
 }
 
-const METADATA: Fields<ArgoTemplateMetadata> = { labels: textMap, annotations: textMap, finalizers: texts, namespace: text };
-const OPTIONS: Fields<ArgoTemplateOptions> = { ...SPEC_OPTIONS, sources: SOURCES, sourceHydrator: HYDRATOR, metadata: struct(METADATA) };
+const METADATA: Fields<ArgoTemplateMetadata> = {
+  labels: textMap,
+  annotations: textMap,
+  finalizers: texts,
+  namespace: text,
+};
+const OPTIONS: Fields<ArgoTemplateOptions> = {
+  ...SPEC_OPTIONS,
+  sources: SOURCES,
+  sourceHydrator: HYDRATOR,
+  metadata: struct(METADATA),
+};
 const METADATA_SPEC = struct({ name: text, ...METADATA });
 
-export const TEMPLATE = struct<ArgoApplicationTemplate>({ ...OPTIONS, name: required(text) }, { chart: 'sources: [ArgoSource.helm({ chart, values })]' });
+export const TEMPLATE = struct<ArgoApplicationTemplate>(
+  { ...OPTIONS, name: required(text) },
+  { chart: 'sources: [ArgoSource.helm({ chart, values })]' },
+);
 export const TEMPLATE_OVERRIDE = struct<ArgoTemplateOverride>({ ...OPTIONS, name: text });
-export const TEMPLATE_SPEC = struct<TemplateSpec>({ metadata: required(METADATA_SPEC), spec: required(APPLICATION_SPEC) });
+export const TEMPLATE_SPEC = struct<TemplateSpec>({
+  metadata: required(METADATA_SPEC),
+  spec: required(APPLICATION_SPEC),
+});
 
 export function renderTemplate(template: ArgoTemplateOverride, context: SpecContext): TemplateSpec {
   const rendered = renderSpec(template, { ...context, at: [...context.at, 'spec'] });
-  return { metadata: withDerived(toSpec({ name: template.name, ...template.metadata }, METADATA_SPEC), rendered), spec: rendered.spec };
+  return {
+    metadata: withDerived(toSpec({ name: template.name, ...template.metadata }, METADATA_SPEC), rendered),
+    spec: rendered.spec,
+  };
 }
 
 /** The CRD requires a project and a destination here too, and a default would override those of the set's template. */
 export function renderOverride(override: ArgoTemplateOverride, context: SpecContext): TemplateSpec {
   const { metadata, spec } = renderTemplate(override, context);
-  return { metadata, spec: { ...spec, project: override.project?.name ?? '', destination: { ...override.destination } } };
+  return {
+    metadata,
+    spec: { ...spec, project: override.project?.name ?? '', destination: { ...override.destination } },
+  };
 }

@@ -39,12 +39,17 @@ export function writeOutput(folder: string, job: Job): void {
   const stale = Object.keys(earlier?.files ?? {}).filter((name) => !Object.hasOwn(job.files, name));
   const guard = new Guard(folder, job, earlier, others, new Set(stale));
   const removed = stale.filter((name) => guard.mayRemove(name));
-  const written = Object.keys(job.files).sort().filter((name) => guard.mayWrite(name));
+  const written = Object.keys(job.files)
+    .sort()
+    .filter((name) => guard.mayWrite(name));
 
   const { kind, constructs, resources, cluster } = job;
   const files = Object.fromEntries(written.map((name) => [name, job.files[name]]));
   const fingerprints = Object.fromEntries(written.map((name) => [name, fingerprintOf(job.files[name])]));
-  const jobs = [{ kind, constructs, resources, cluster, files: fingerprints }, ...others.map((other) => without(other, files))];
+  const jobs = [
+    { kind, constructs, resources, cluster, files: fingerprints },
+    ...others.map((other) => without(other, files)),
+  ];
   commit(folder, { files: { ...files, [RECORD_FILE]: recordText(jobs) }, removed, executables: job.executables });
 }
 
@@ -157,6 +162,8 @@ class Guard {
   }
 
   private refuse(name: string, cause: string): never {
-    throw new Error(`${path.join(this.folder, name)}: ${cause}; move it away, or write the ${this.job.kind} to another folder`);
+    throw new Error(
+      `${path.join(this.folder, name)}: ${cause}; move it away, or write the ${this.job.kind} to another folder`,
+    );
   }
 }

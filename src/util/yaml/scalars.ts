@@ -43,5 +43,7 @@ export function floatKey(value: number): string {
   while (Math.fround(Number(single.toPrecision(precision))) !== single) precision++;
   const shortest = Number(single.toPrecision(precision));
   const [mantissa, exponent] = shortest.toExponential().split('e');
-  return Number(exponent) < -4 || Number(exponent) >= 6 ? `${mantissa}e${exponent[0]}${exponent.slice(1).padStart(2, '0')}` : String(shortest);
+  return Number(exponent) < -4 || Number(exponent) >= 6
+    ? `${mantissa}e${exponent[0]}${exponent.slice(1).padStart(2, '0')}`
+    : String(shortest);
 }

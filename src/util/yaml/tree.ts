@@ -180,7 +180,10 @@ class TreeBuilder {
   }
 
   private refuseMoreThan(limit: number, what: string, offset: number): never {
-    this.refuse(offset, `the text has more than ${limit.toLocaleString('en-US')} ${what}, which is the limit; split it`);
+    this.refuse(
+      offset,
+      `the text has more than ${limit.toLocaleString('en-US')} ${what}, which is the limit; split it`,
+    );
   }
 
   private refuse(offset: number, problem: string): never {
@@ -202,7 +205,9 @@ function pairsOf(slots: Slots, children: readonly YamlNode[], start: number): Pa
   const pairs: Pair[] = [];
   children.forEach((key, keySlot) => {
     const valueSlot = slots[keySlot];
-    if (valueSlot !== undefined) pairs.push({ key, value: valueSlot === null ? emptyAt(key.end) : children[valueSlot] });
+    if (valueSlot !== undefined) {
+      pairs.push({ key, value: valueSlot === null ? emptyAt(key.end) : children[valueSlot] });
+    }
   });
   const hasEmptyKey = 'null' in slots;
   return hasEmptyKey ? [{ key: emptyAt(start), value: emptyAt(start) }, ...pairs] : pairs;

@@ -23,7 +23,10 @@ export class Argo {
   // A socket's path must be short.
   private readonly sockets = fs.mkdtempSync(path.join(os.tmpdir(), 'argo'));
 
-  constructor(public readonly cluster: Cluster, private readonly options: ArgoOptions = {}) {
+  constructor(
+    public readonly cluster: Cluster,
+    private readonly options: ArgoOptions = {},
+  ) {
     this.bin = options.bin ?? CURRENT;
     this.version = this.bin === CURRENT ? 'v3.4.3' : 'v2.12.3';
     beforeAll(() => this.start());
@@ -45,7 +48,9 @@ export class Argo {
         expect([operation, metadata.annotations?.['argocd.argoproj.io/refresh']]).toEqual([undefined, undefined]);
         check(application);
       } catch (error) {
-        throw new Error(`${name}: ${(error as Error).message}\n${JSON.stringify([status?.conditions, status?.operationState?.message, status?.resources])}`);
+        throw new Error(
+          `${name}: ${(error as Error).message}\n${JSON.stringify([status?.conditions, status?.operationState?.message, status?.resources])}`,
+        );
       }
       return application;
     });
@@ -62,7 +67,9 @@ export class Argo {
 
   /** Starts a sync, as the Sync button does. */
   public sync(name: string, options: object = {}) {
-    return this.cluster.patch(`application/${name}`, { operation: { initiatedBy: { username: 'test' }, sync: options } });
+    return this.cluster.patch(`application/${name}`, {
+      operation: { initiatedBy: { username: 'test' }, sync: options },
+    });
   }
 
   /** The `.Values` that the echo chart was deployed with. */
@@ -71,20 +78,40 @@ export class Argo {
   }
 
   public async startNotifications() {
-    this.component('notifications', ['--namespace=argocd', '--argocd-repo-server', this.repoServer, '--metrics-port', `${await freePort()}`]);
-    await this.cluster.processes.ready('notifications', async () => expect(this.cluster.processes.log('notifications')).toContain('Controller is running'));
+    this.component('notifications', [
+      '--namespace=argocd',
+      '--argocd-repo-server',
+      this.repoServer,
+      '--metrics-port',
+      `${await freePort()}`,
+    ]);
+    await this.cluster.processes.ready('notifications', async () =>
+      expect(this.cluster.processes.log('notifications')).toContain('Controller is running'),
+    );
   }
 
   public async startApplicationSets() {
     const addresses = [];
     for (const flag of ['metrics', 'probe', 'webhook']) addresses.push(`--${flag}-addr=127.0.0.1:${await freePort()}`);
-    this.component('applicationset-controller', ['-n', 'argocd', '--argocd-repo-server', this.repoServer, '--enable-scm-providers=false', ...addresses]);
+    this.component('applicationset-controller', [
+      '-n',
+      'argocd',
+      '--argocd-repo-server',
+      this.repoServer,
+      '--enable-scm-providers=false',
+      ...addresses,
+    ]);
   }
 
   private async start() {
     const { cluster, options } = this;
     await (options.crds?.() ?? cluster.installCrds(this.version));
-    const core = (kind: string, name: string, rest = {}) => ({ apiVersion: 'v1', kind, metadata: { name, labels: { 'app.kubernetes.io/part-of': 'argocd' } }, ...rest });
+    const core = (kind: string, name: string, rest = {}) => ({
+      apiVersion: 'v1',
+      kind,
+      metadata: { name, labels: { 'app.kubernetes.io/part-of': 'argocd' } },
+      ...rest,
+    });
     await cluster.apply([
       core('ConfigMap', 'argocd-cm', { data: options.settings }),
       core('ConfigMap', 'argocd-notifications-cm'),
@@ -94,23 +121,50 @@ export class Argo {
         apiVersion: 'argoproj.io/v1alpha1',
         kind: 'AppProject',
         metadata: { name: 'default' },
-        spec: { sourceRepos: ['*'], sourceNamespaces: ['*'], destinations: [{ server: '*', namespace: '*' }], clusterResourceWhitelist: [{ group: '*', kind: '*' }] },
+        spec: {
+          sourceRepos: ['*'],
+          sourceNamespaces: ['*'],
+          destinations: [{ server: '*', namespace: '*' }],
+          clusterResourceWhitelist: [{ group: '*', kind: '*' }],
+        },
       },
     ]);
 
-    const [redisPort, repoPort, repoMetrics, metrics] = [await freePort(), await freePort(), await freePort(), await freePort()];
+    const [redisPort, repoPort, repoMetrics, metrics] = [
+      await freePort(),
+      await freePort(),
+      await freePort(),
+      await freePort(),
+    ];
     const redis = `--redis=127.0.0.1:${redisPort}`;
     this.repoServer = `127.0.0.1:${repoPort}`;
     this.metrics = `http://127.0.0.1:${metrics}`;
-    cluster.processes.start('redis', path.join(CURRENT, 'redis-server'), ['--bind', '127.0.0.1', '--port', `${redisPort}`, '--save', '']);
-    this.component('repo-server', [redis, '--address=127.0.0.1', `--port=${repoPort}`, '--metrics-address=127.0.0.1', `--metrics-port=${repoMetrics}`]);
+    cluster.processes.start('redis', path.join(CURRENT, 'redis-server'), [
+      '--bind',
+      '127.0.0.1',
+      '--port',
+      `${redisPort}`,
+      '--save',
+      '',
+    ]);
+    this.component('repo-server', [
+      redis,
+      '--address=127.0.0.1',
+      `--port=${repoPort}`,
+      '--metrics-address=127.0.0.1',
+      `--metrics-port=${repoMetrics}`,
+    ]);
     await cluster.processes.ready('repo-server', () => answers(`http://127.0.0.1:${repoMetrics}/healthz`));
     this.component('application-controller', [
-      redis, `--repo-server=${this.repoServer}`, `--metrics-port=${metrics}`, '--application-namespaces=team-*',
+      redis,
+      `--repo-server=${this.repoServer}`,
+      `--metrics-port=${metrics}`,
+      '--application-namespaces=team-*',
       // Nothing tells the controller when a CRD, which it does not track, reaches its cache.
-      '--app-resync=8', ...this.bin === CURRENT ? ['--app-resync-jitter=0'] : [],
+      '--app-resync=8',
+      ...(this.bin === CURRENT ? ['--app-resync-jitter=0'] : []),
       '--metrics-application-labels=app.kubernetes.io/version',
-      ...this.bin === CURRENT ? [`--commit-server=127.0.0.1:${await freePort()}`] : [],
+      ...(this.bin === CURRENT ? [`--commit-server=127.0.0.1:${await freePort()}`] : []),
     ]);
     await cluster.processes.ready('application-controller', () => answers(`${this.metrics}/healthz`));
   }

@@ -37,11 +37,17 @@ export class Cluster {
   }
 
   public tryApply(manifests: Manifests, ...flags: string[]) {
-    return attempt(path.join(CURRENT, 'kubectl'), ['apply', '-f', '-', ...flags], { env: this.env(), input: toYaml(manifests) });
+    return attempt(path.join(CURRENT, 'kubectl'), ['apply', '-f', '-', ...flags], {
+      env: this.env(),
+      input: toYaml(manifests),
+    });
   }
 
   public apply(manifests: Manifests, ...flags: string[]) {
-    return run(path.join(CURRENT, 'kubectl'), ['apply', '-f', '-', ...flags], { env: this.env(), input: toYaml(manifests) });
+    return run(path.join(CURRENT, 'kubectl'), ['apply', '-f', '-', ...flags], {
+      env: this.env(),
+      input: toYaml(manifests),
+    });
   }
 
   /** An object such as `configmap/web`, or undefined. */
@@ -69,31 +75,49 @@ export class Cluster {
     writeFiles(this.folder, {
       'sa.key': generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' }),
       'tokens.csv': `${this.token},admin,1,system:masters\n`,
-      'kubeconfig': JSON.stringify({
-        'apiVersion': 'v1',
-        'kind': 'Config',
+      kubeconfig: JSON.stringify({
+        apiVersion: 'v1',
+        kind: 'Config',
         'current-context': 'test',
-        'clusters': [{ name: 'test', cluster: { 'server': this.server, 'insecure-skip-tls-verify': true } }],
-        'users': [{ name: 'admin', user: { token: this.token } }],
-        'contexts': [{ name: 'test', context: { cluster: 'test', user: 'admin', namespace: 'argocd' } }],
+        clusters: [{ name: 'test', cluster: { server: this.server, 'insecure-skip-tls-verify': true } }],
+        users: [{ name: 'admin', user: { token: this.token } }],
+        contexts: [{ name: 'test', context: { cluster: 'test', user: 'admin', namespace: 'argocd' } }],
       }),
     });
     const store = `http://127.0.0.1:${etcd}`;
     this.processes.start('etcd', path.join(CURRENT, 'etcd'), [
-      '--data-dir=etcd', `--listen-client-urls=${store}`, `--advertise-client-urls=${store}`, `--listen-peer-urls=http://127.0.0.1:${peer}`, '--unsafe-no-fsync',
+      '--data-dir=etcd',
+      `--listen-client-urls=${store}`,
+      `--advertise-client-urls=${store}`,
+      `--listen-peer-urls=http://127.0.0.1:${peer}`,
+      '--unsafe-no-fsync',
     ]);
     this.processes.start('apiserver', path.join(this.bin, 'kube-apiserver'), [
-      `--etcd-servers=${store}`, '--cert-dir=certs', '--bind-address=127.0.0.1', `--secure-port=${api}`, '--advertise-address=127.0.0.1',
-      '--endpoint-reconciler-type=none', '--service-cluster-ip-range=10.0.0.0/24', '--token-auth-file=tokens.csv', '--authorization-mode=RBAC',
-      '--service-account-issuer=https://test.invalid', '--service-account-key-file=sa.key', '--service-account-signing-key-file=sa.key',
+      `--etcd-servers=${store}`,
+      '--cert-dir=certs',
+      '--bind-address=127.0.0.1',
+      `--secure-port=${api}`,
+      '--advertise-address=127.0.0.1',
+      '--endpoint-reconciler-type=none',
+      '--service-cluster-ip-range=10.0.0.0/24',
+      '--token-auth-file=tokens.csv',
+      '--authorization-mode=RBAC',
+      '--service-account-issuer=https://test.invalid',
+      '--service-account-key-file=sa.key',
+      '--service-account-signing-key-file=sa.key',
       '--disable-admission-plugins=ServiceAccount',
-      ...this.bin === CURRENT ? ['--feature-gates=MutatingAdmissionPolicy=true', '--runtime-config=admissionregistration.k8s.io/v1beta1=true'] : [],
+      ...(this.bin === CURRENT
+        ? ['--feature-gates=MutatingAdmissionPolicy=true', '--runtime-config=admissionregistration.k8s.io/v1beta1=true']
+        : []),
     ]);
     await this.processes.ready('apiserver', () => this.kubectl('get', '--raw', '/readyz'));
     await this.kubectl('create', 'namespace', 'argocd');
     // Argo CD prunes in the foreground, which hangs without a garbage collector.
     this.processes.start('controllers', path.join(this.bin, 'kube-controller-manager'), [
-      `--kubeconfig=${this.kubeconfig}`, '--secure-port=0', '--leader-elect=false', '--controllers=garbagecollector',
+      `--kubeconfig=${this.kubeconfig}`,
+      '--secure-port=0',
+      '--leader-elect=false',
+      '--controllers=garbagecollector',
     ]);
   }
 }

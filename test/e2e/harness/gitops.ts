@@ -11,7 +11,11 @@ import { scratch } from '../../support/files';
 export class GitOps extends GitRepository {
   public readonly repository = { url: this.url, revision: 'main', path: 'dist' };
 
-  constructor(private readonly argo: Argo, public readonly root: string, private readonly appProps: AppProps = {}) {
+  constructor(
+    private readonly argo: Argo,
+    public readonly root: string,
+    private readonly appProps: AppProps = {},
+  ) {
     super();
   }
 
@@ -24,25 +28,39 @@ export class GitOps extends GitRepository {
     ArgoChecks.disable(app, ArgoCheck.ORDERING_SETTINGS);
     const children = new Chart(app, 'apps');
     fill(children);
-    new ArgoAppOfApps(new Chart(app, 'root'), this.root, { children, repository: this.repository, syncPolicy: { automated: { prune: true } }, ...rootProps });
+    new ArgoAppOfApps(new Chart(app, 'root'), this.root, {
+      children,
+      repository: this.repository,
+      syncPolicy: { automated: { prune: true } },
+      ...rootProps,
+    });
     app.synth();
     const revision = await this.commit();
 
-    if (!isFirst) await this.argo.refresh(this.root);
-    else if (this.appProps.yamlOutputType) await this.argo.cluster.shell('kubectl apply -f dist/*root', { cwd: this.folder });
-    else await this.argo.cluster.shell(docBlock('apply-root'), { cwd: this.folder });
+    if (!isFirst) {
+      await this.argo.refresh(this.root);
+    } else if (this.appProps.yamlOutputType) {
+      await this.argo.cluster.shell('kubectl apply -f dist/*root', { cwd: this.folder });
+    } else {
+      await this.argo.cluster.shell(docBlock('apply-root'), { cwd: this.folder });
+    }
     return revision;
   }
 
   /** The same, and waits until the root has synced that commit. */
   public async deploy(...args: Parameters<GitOps['push']>) {
     const revision = await this.push(...args);
-    await this.argo.compared(this.root, ({ status }) => expect(status.sync).toMatchObject({ status: 'Synced', revision }));
+    await this.argo.compared(this.root, ({ status }) =>
+      expect(status.sync).toMatchObject({ status: 'Synced', revision }),
+    );
   }
 }
 
 /** Applies settings in the way that the docs give. */
 export function applySettings({ cluster }: Argo, settings = new ArgoSettings()) {
-  const files = Object.entries(settings.configMapPatches).map(([name, patch]) => [`${name}.json`, JSON.stringify(patch)]);
+  const files = Object.entries(settings.configMapPatches).map(([name, patch]) => [
+    `${name}.json`,
+    JSON.stringify(patch),
+  ]);
   return cluster.shell(docBlock('patch-settings'), { cwd: scratch(Object.fromEntries(files)) });
 }

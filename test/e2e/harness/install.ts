@@ -13,7 +13,9 @@ export default function install() {
     const installed = path.join(prefix, 'installed.yml');
     if (fs.existsSync(installed) && fs.readFileSync(installed).equals(fs.readFileSync(file))) continue;
     fs.rmSync(prefix, { recursive: true, force: true });
-    execFileSync('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, '--file', file], { stdio: 'inherit' });
+    execFileSync('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, '--file', file], {
+      stdio: 'inherit',
+    });
     fs.copyFileSync(file, installed);
   }
 }

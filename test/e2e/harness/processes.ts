@@ -17,7 +17,10 @@ export class Processes {
   public start(name: string, program: string, args: string[], env: NodeJS.ProcessEnv = {}) {
     if (!fs.existsSync(program)) throw new Error(`${program} is missing`);
     const log = fs.openSync(path.join(this.folder, `${name}.log`), 'a');
-    this.children.set(name, spawn(program, args, { cwd: this.folder, env: { ...process.env, ...env }, stdio: ['ignore', log, log] }));
+    this.children.set(
+      name,
+      spawn(program, args, { cwd: this.folder, env: { ...process.env, ...env }, stdio: ['ignore', log, log] }),
+    );
     fs.closeSync(log);
   }
 
@@ -27,7 +30,9 @@ export class Processes {
 
   /** Waits until `probe` passes, and shows the server's log if it never does. */
   public async ready(name: string, probe: () => Promise<unknown>) {
-    await eventually(probe).catch((error) => { throw new Error(`${name} never got ready: ${error}\n${this.log(name).slice(-3000)}`); });
+    await eventually(probe).catch((error) => {
+      throw new Error(`${name} never got ready: ${error}\n${this.log(name).slice(-3000)}`);
+    });
   }
 
   public async stop() {
@@ -37,7 +42,10 @@ export class Processes {
 }
 
 /** Tries `check` until it stops throwing, and gives its result. */
-export async function eventually<T>(check: () => Promise<T> | T, seconds = Number(process.env.E2E_PATIENCE ?? 120)): Promise<T> {
+export async function eventually<T>(
+  check: () => Promise<T> | T,
+  seconds = Number(process.env.E2E_PATIENCE ?? 120),
+): Promise<T> {
   const deadline = Date.now() + seconds * 1000;
   for (let pause = 100; ; pause = Math.min(pause * 1.5, 700)) {
     try {
@@ -55,7 +63,10 @@ const given = new Set<number>();
 export async function freePort(): Promise<number> {
   const port = 10_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 10) * 2000 + randomInt(2000);
   const server = net.createServer().listen(port, '127.0.0.1');
-  const isFree = await once(server, 'listening').then(() => true, () => false);
+  const isFree = await once(server, 'listening').then(
+    () => true,
+    () => false,
+  );
   await new Promise((resolve) => server.close(resolve));
   if (!isFree || given.has(port)) return freePort();
   given.add(port);

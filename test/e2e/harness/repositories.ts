@@ -22,7 +22,11 @@ export function under(folder: string, files: Files): Files {
 export class HelmRepository extends FileServer {
   public async publish(...charts: Files[]) {
     const options = { env: toolEnv() };
-    await run(HELMS[0].helm, ['package', '--destination', this.folder, ...charts.map((files) => scratch(files))], options);
+    await run(
+      HELMS[0].helm,
+      ['package', '--destination', this.folder, ...charts.map((files) => scratch(files))],
+      options,
+    );
     await run(HELMS[0].helm, ['repo', 'index', this.folder, '--url', this.url], options);
   }
 }

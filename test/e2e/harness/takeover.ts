@@ -9,7 +9,8 @@ import { attempt } from '../../support/programs';
 /** With `extra`, it has a namespaced object, a cluster-scoped one and a templated CRD. */
 export const GROWING_CHART = echoChart('growing', {
   // Helm 3 and 4 echo the chart's defaults differently, which would be a difference to Argo CD.
-  'templates/cm.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: {{ .Release.Name }} }\ndata: { extra: "{{ .Values.extra }}" }\n',
+  'templates/cm.yaml':
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: {{ .Release.Name }} }\ndata: { extra: "{{ .Values.extra }}" }\n',
   'templates/extra.yaml': `{{- if .Values.extra }}
 apiVersion: v1
 kind: ServiceAccount
@@ -37,7 +38,13 @@ export class Takeover {
   public readonly application: ArgoHelmApplication;
   public readonly crd: string;
 
-  constructor(private readonly argo: Argo, private readonly charts: HelmRepository, private readonly helm: string, public readonly name: string, values = {}) {
+  constructor(
+    private readonly argo: Argo,
+    private readonly charts: HelmRepository,
+    private readonly helm: string,
+    public readonly name: string,
+    values = {},
+  ) {
     new ArgoInstance({ version: argo.version }).applyTo(this.app);
     this.crd = `widgets.${name}.example.com`;
     this.application = new ArgoHelmApplication(new Chart(this.app, 'apps'), name, {
@@ -60,12 +67,19 @@ export class Takeover {
 
   public async upgrade() {
     const isHelm4 = (await attempt(this.helm, ['version', '--short'])).stdout.startsWith('v4');
-    return this.runHelm('upgrade', '--values', scratchFile('values.yaml', this.application.mergedValuesYaml), ...isHelm4 ? ['--force-conflicts'] : []);
+    return this.runHelm(
+      'upgrade',
+      '--values',
+      scratchFile('values.yaml', this.application.mergedValuesYaml),
+      ...(isHelm4 ? ['--force-conflicts'] : []),
+    );
   }
 
   /** Helm has every object, none was replaced, and Argo CD is content. */
   public async expectAdopted(uids: string[]) {
-    const manifest = await attempt(this.helm, ['get', 'manifest', this.name, '-n', 'default'], { env: this.argo.cluster.env() });
+    const manifest = await attempt(this.helm, ['get', 'manifest', this.name, '-n', 'default'], {
+      env: this.argo.cluster.env(),
+    });
     expect(manifest.stdout).toContain(this.crd);
     expect(await this.uids()).toEqual(uids);
     await this.argo.refresh(this.name);
@@ -74,10 +88,16 @@ export class Takeover {
 
   private uids() {
     const objects = [`serviceaccount/${this.name}`, `storageclass/${this.name}`, `crd/${this.crd}`];
-    return eventually(() => Promise.all(objects.map(async (object) => (await this.argo.cluster.get(object, 'default')).metadata.uid as string)));
+    return eventually(() =>
+      Promise.all(
+        objects.map(async (object) => (await this.argo.cluster.get(object, 'default')).metadata.uid as string),
+      ),
+    );
   }
 
   private runHelm(command: string, ...flags: string[]) {
-    return attempt(this.helm, [command, this.name, 'growing', '--repo', this.charts.url, '-n', 'default', ...flags], { env: this.argo.cluster.env() });
+    return attempt(this.helm, [command, this.name, 'growing', '--repo', this.charts.url, '-n', 'default', ...flags], {
+      env: this.argo.cluster.env(),
+    });
   }
 }

@@ -13,7 +13,10 @@ const PROVIDERS = path.join(CURRENT, '..', 'plugins', 'registry.terraform.io');
 export class Terraform {
   public readonly folder = scratch();
 
-  constructor(private readonly program: string, private readonly cluster: Cluster) {}
+  constructor(
+    private readonly program: string,
+    private readonly cluster: Cluster,
+  ) {}
 
   public async init(files: Files) {
     writeFiles(this.folder, { ...files, kubeconfig: fs.readFileSync(this.cluster.kubeconfig) });
@@ -31,11 +34,17 @@ export class Terraform {
   }
 
   public run(command: string, ...args: string[]) {
-    return run(path.join(CURRENT, this.program), [command, '-no-color', ...args], { cwd: this.folder, env: this.cluster.env() });
+    return run(path.join(CURRENT, this.program), [command, '-no-color', ...args], {
+      cwd: this.folder,
+      env: this.cluster.env(),
+    });
   }
 
   public attempt(command: string, ...args: string[]) {
-    return attempt(path.join(CURRENT, this.program), [command, '-no-color', ...args], { cwd: this.folder, env: this.cluster.env() });
+    return attempt(path.join(CURRENT, this.program), [command, '-no-color', ...args], {
+      cwd: this.folder,
+      env: this.cluster.env(),
+    });
   }
 
   /** Applies, and fails unless the next plan is empty. */

@@ -10,7 +10,10 @@ export const CURRENT = path.join(TOOLS, 'current', 'bin');
 /** Argo CD 2.12, Kubernetes 1.29 and Helm 3. */
 export const OLDER = path.join(TOOLS, 'older', 'bin');
 
-export const HELMS = [{ name: 'helm-3.19', bin: OLDER }, { name: 'helm-4.2', bin: CURRENT }].map((helm) => ({ ...helm, helm: path.join(helm.bin, 'helm') }));
+export const HELMS = [
+  { name: 'helm-3.19', bin: OLDER },
+  { name: 'helm-4.2', bin: CURRENT },
+].map((helm) => ({ ...helm, helm: path.join(helm.bin, 'helm') }));
 
 const home = scratch({ terraformrc: '' });
 
@@ -35,11 +38,13 @@ export const CRD_FILES = ['application', 'applicationset', 'appproject'].map((ki
 /** The text of upstream's three CRD files. */
 export function upstreamCrds(release: string) {
   const base = /^https?:/.test(CRD_MIRROR) ? CRD_MIRROR : pathToFileURL(CRD_MIRROR).href;
-  return Promise.all(CRD_FILES.map(async (file) => {
-    const url = new URL(`${base}/${release}/manifests/crds/${file}`);
-    if (url.protocol === 'file:') return fs.readFileSync(url, 'utf8');
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`${url} gave ${response.status}`);
-    return response.text();
-  }));
+  return Promise.all(
+    CRD_FILES.map(async (file) => {
+      const url = new URL(`${base}/${release}/manifests/crds/${file}`);
+      if (url.protocol === 'file:') return fs.readFileSync(url, 'utf8');
+      const response = await fetch(url);
+      if (!response.ok) throw new Error(`${url} gave ${response.status}`);
+      return response.text();
+    }),
+  );
 }

@@ -40,18 +40,43 @@ export class Workloads {
 
   private async round() {
     const { items } = JSON.parse(await this.cluster.kubectl('get', '--raw', '/apis/apps/v1/deployments'));
-    const pending = items.filter(({ metadata, status }: any) => status.observedGeneration !== metadata.generation).map(({ metadata, spec }: any) => (
-      { metadata, spec, key: `${metadata.uid} ${metadata.generation}`, what: `${metadata.name} ${spec.template.spec.containers[0].image}` }
-    ));
+    const pending = items
+      .filter(({ metadata, status }: any) => status.observedGeneration !== metadata.generation)
+      .map(({ metadata, spec }: any) => ({
+        metadata,
+        spec,
+        key: `${metadata.uid} ${metadata.generation}`,
+        what: `${metadata.name} ${spec.template.spec.containers[0].image}`,
+      }));
     for (const { key, what } of pending.filter((each: any) => !this.seenAt.has(each.key))) {
       this.seenAt.set(key, Date.now());
       this.events.push(`${what} seen`);
     }
-    for (const { metadata, spec: { replicas }, key, what } of pending) {
+    for (const {
+      metadata,
+      spec: { replicas },
+      key,
+      what,
+    } of pending) {
       if (Date.now() < this.seenAt.get(key)! + 1000 * Number(metadata.annotations?.['test/delay'] ?? 0)) continue;
-      const status = { observedGeneration: metadata.generation, replicas, updatedReplicas: replicas, readyReplicas: replicas, availableReplicas: replicas };
+      const status = {
+        observedGeneration: metadata.generation,
+        replicas,
+        updatedReplicas: replicas,
+        readyReplicas: replicas,
+        availableReplicas: replicas,
+      };
       this.events.push(`${what} ready`);
-      await this.cluster.kubectl('patch', `deployment/${metadata.name}`, '-n', metadata.namespace, '--subresource=status', '--type=merge', '-p', JSON.stringify({ status }));
+      await this.cluster.kubectl(
+        'patch',
+        `deployment/${metadata.name}`,
+        '-n',
+        metadata.namespace,
+        '--subresource=status',
+        '--type=merge',
+        '-p',
+        JSON.stringify({ status }),
+      );
     }
   }
 }
