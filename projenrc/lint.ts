@@ -1,19 +1,10 @@
 import { cdk8s } from 'projen';
 
 /** Each folder of src may import only from those after it. */
-const LAYERS = [
-  'cli',
-  'settings',
-  'testing',
-  'crds',
-  'ownership',
-  'composition',
-  'application',
-  'core',
-  'fetch',
-  'helm',
-  'util',
-];
+const LAYERS = ['cli', 'constructs', 'synth', 'diff', 'render', 'checks', 'model', 'fetch', 'helm', 'util'];
+
+/** These work on plain data, which may as well have come from a file. */
+const BELOW_SYNTH = LAYERS.slice(LAYERS.indexOf('synth') + 1);
 
 export function addLintRules(project: cdk8s.ConstructLibraryCdk8s): void {
   const eslint = project.eslint!;
@@ -44,7 +35,20 @@ export function addLintRules(project: cdk8s.ConstructLibraryCdk8s): void {
   });
   eslint.addOverride({
     files: ['src/**/*.ts'],
-    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      'import/no-cycle': ['error', { ignoreExternal: true }],
+      'max-len': ['error', { code: 120 }],
+    },
+  });
+  eslint.addOverride({
+    files: BELOW_SYNTH.map((layer) => `src/${layer}/**/*.ts`),
+    rules: { 'no-restricted-imports': ['error', 'cdk8s', 'constructs'] },
+  });
+  eslint.addOverride({ files: ['src/util/tokens.ts'], rules: { 'no-restricted-imports': 'off' } });
+  eslint.addOverride({
+    files: ['src/**/known-releases.ts', 'src/**/script-runtime.ts', 'src/**/application-health.ts'],
+    rules: { 'max-len': 'off' },
   });
   eslint.addOverride({
     files: ['examples/**', 'bench/**', 'scripts/**', 'test/**'],

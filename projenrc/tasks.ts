@@ -5,7 +5,6 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   project.defaultTask?.reset('tsx .projenrc.ts');
 
   project.addDevDeps('esbuild');
-  project.compileTask.exec('node scripts/bundle.js');
 
   // Builds lib on `npm ci`, which also makes a git URL installable.
   project.setScript('prepare', 'projen compile');

@@ -1,9 +1,9 @@
 // Usage: npm run add-release -- v3.5.2 [v3.5.3 ...]. Extends the table of known CRD digests, from upstream or ARGOCD_CRD_MIRROR.
 import * as fs from 'fs';
 import * as path from 'path';
-import { downloadCrds, UPSTREAM } from '../src/crds/download';
-import { KNOWN_RELEASES, KnownReleases } from '../src/crds/known-releases';
-import { knownDigests } from '../src/crds/release-cache';
+import { downloadCrds, UPSTREAM } from '../src/constructs/crds/download';
+import { KNOWN_RELEASES, KnownReleases } from '../src/constructs/crds/known-releases';
+import { knownDigests } from '../src/constructs/crds/release-cache';
 import { sha256 } from '../src/util/digest';
 
 export function withRelease(
@@ -44,5 +44,5 @@ if (require.main === module) {
       (rows, release) => withRelease(rows, release, downloadCrds(release, mirror, 60).map(sha256)),
       KNOWN_RELEASES,
     );
-  fs.writeFileSync(path.join(__dirname, '..', 'src', 'crds', 'known-releases.ts'), tableText(table));
+  fs.writeFileSync(path.join(__dirname, '..', 'src', 'constructs', 'crds', 'known-releases.ts'), tableText(table));
 }

@@ -3,11 +3,78 @@ export {
   ArgoApplicationOptions,
   ArgoApplicationProps,
   IArgoApplication,
-} from './application/application';
-export { ArgoHelmApplication, ArgoHelmApplicationProps } from './application/helm-application';
-export { ArgoHelmOptions, ArgoHelmSourceProps, HelmFileParameter } from './application/helm-options';
-export { ArgoHydrateTo, ArgoSourceHydrator, ArgoSyncSource } from './application/hydrator';
-export { ArgoProject } from './application/project';
+} from './constructs/application/application';
+export { ArgoHelmApplication, ArgoHelmApplicationProps } from './constructs/application/helm-application';
+export { ArgoHelmOptions, ArgoHelmSourceProps, HelmFileParameter } from './constructs/application/helm-options';
+export { ArgoSourceHydrator } from './constructs/application/hydrator';
+export { ArgoSource } from './constructs/application/source';
+export {
+  ArgoApplicationSpecOptions,
+  ArgoDeletionPolicy,
+  ArgoSubscription,
+  IArgoProject,
+} from './constructs/application/spec-options';
+export { ArgoTrigger } from './constructs/application/triggers';
+export { ArgoAppOfApps, ArgoAppOfAppsProps } from './constructs/composition/app-of-apps';
+export {
+  ArgoCdk8sApplication,
+  ArgoCdk8sApplicationProps,
+  ArgoOutputRepository,
+} from './constructs/composition/cdk8s-application';
+export {
+  ArgoCrdsOnly,
+  ArgoCrdsOnlyProps,
+  ArgoCrdTerraformOptions,
+  ArgoCrdTerraformResource,
+} from './constructs/crds/crds-only';
+export { ArgoCrdKind } from './constructs/crds/definitions';
+export { ArgoCrdReleaseOptions, ArgoCrdSource } from './constructs/crds/source';
+export { HelmChart } from './constructs/helm/chart';
+export { HelmParameter, HelmRawParameterOptions } from './constructs/helm/parameter';
+export { HelmValueFile } from './constructs/helm/value-file';
+export { HelmValues, HelmValuesFormat } from './constructs/helm/values';
+export { HelmBootstrap, HelmBootstrapTerraformOptions } from './constructs/ownership/bootstrap';
+export { HelmOwned, HelmOwnedProps } from './constructs/ownership/helm-owned';
+export { HelmOwnedApplicationOptions } from './constructs/ownership/policy-props';
+export { ArgoProject, ArgoProjectProps } from './constructs/project/project';
+export { ArgoApplicationSet, ArgoApplicationSetProps } from './constructs/set/application-set';
+export { ArgoGenerator, ArgoMatrixGeneratorProps, ArgoMergeGeneratorProps } from './constructs/set/generator';
+export {
+  ArgoClusterDecisionGeneratorProps,
+  ArgoClusterGeneratorProps,
+  ArgoGeneratorOptions,
+  ArgoGitGeneratorProps,
+  ArgoListGeneratorProps,
+  ArgoPluginGeneratorProps,
+  ArgoPollingOptions,
+  ArgoPullRequestGeneratorProps,
+  ArgoScmProviderGeneratorProps,
+} from './constructs/set/generator-options';
+export { ArgoApplicationTemplate, ArgoTemplateOptions, ArgoTemplateOverride } from './constructs/set/template';
+export { ArgoTemplate } from './constructs/set/template-text';
+export { ArgoChecks } from './constructs/settings/checks';
+export { ArgoInstance, ArgoInstanceProps } from './constructs/settings/instance';
+export { ArgoSettings, ArgoSettingsOptions } from './constructs/settings/settings';
+export { ArgoRenderOptions, ArgoTesting } from './constructs/testing/testing';
+export { ArgoCheck } from './model/check-names';
+export { ArgoDestination, ArgoIgnoreDifference, ArgoInfo } from './model/fields/application';
+export { ArgoDirectorySourceProps, ArgoJsonnet, ArgoJsonnetVariable } from './model/fields/directory';
+export {
+  ArgoConfigMapName,
+  ArgoGitPath,
+  ArgoLabelRequirement,
+  ArgoLabelSelector,
+  ArgoPluginInput,
+} from './model/fields/generators';
+export { ArgoGitSourceProps, ArgoSourceOptions } from './model/fields/git';
+export { ArgoHydrateTo, ArgoSyncSource } from './model/fields/hydrator';
+export {
+  ArgoKustomizePatch,
+  ArgoKustomizeReplica,
+  ArgoKustomizeSourceProps,
+  ArgoKustomizeTarget,
+} from './model/fields/kustomize';
+export { ArgoPluginParameter, ArgoPluginSourceProps, ArgoPluginVariable } from './model/fields/plugin';
 export {
   ArgoClusterResource,
   ArgoDestinationServiceAccount,
@@ -15,97 +82,46 @@ export {
   ArgoGitIntegrityPolicy,
   ArgoGpgPolicy,
   ArgoGroupKind,
-  ArgoIntegrityRepository,
   ArgoIgnoredOrphan,
+  ArgoIntegrityRepository,
   ArgoOrphanedResources,
-  ArgoProjectProps,
   ArgoProjectRole,
   ArgoRoleToken,
   ArgoSignatureKey,
   ArgoSourceIntegrity,
   ArgoSyncWindow,
   ArgoSyncWindowKind,
-} from './application/project-options';
-export { ArgoSource } from './application/source';
+} from './model/fields/project';
 export {
-  ArgoDirectorySourceProps,
-  ArgoGitSourceProps,
-  ArgoJsonnet,
-  ArgoJsonnetVariable,
-  ArgoKustomizePatch,
-  ArgoKustomizeReplica,
-  ArgoKustomizeSourceProps,
-  ArgoKustomizeTarget,
-  ArgoPluginParameter,
-  ArgoPluginSourceProps,
-  ArgoPluginVariable,
-  ArgoSourceOptions,
-} from './application/source-options';
-export {
-  ArgoApplicationSpecOptions,
-  ArgoDeletionPolicy,
-  ArgoDestination,
-  ArgoIgnoreDifference,
-  ArgoInfo,
-  ArgoSubscription,
-  IArgoProject,
-} from './application/spec-options';
-export {
-  ArgoAutomatedSync,
-  ArgoBackoff,
-  ArgoNamespaceMetadata,
-  ArgoPropagationPolicy,
-  ArgoProtection,
-  ArgoRetry,
-  ArgoSyncPolicy,
-} from './application/sync-policy';
-export { ArgoTrigger } from './application/triggers';
-export { ArgoAppOfApps, ArgoAppOfAppsProps } from './composition/app-of-apps';
-export { ArgoCdk8sApplication, ArgoCdk8sApplicationProps, ArgoOutputRepository } from './composition/cdk8s-application';
-export { ArgoApplicationSet, ArgoApplicationSetProps } from './composition/set/application-set';
-export { ArgoGenerator, ArgoMatrixGeneratorProps, ArgoMergeGeneratorProps } from './composition/set/generator';
-export {
-  ArgoClusterDecisionGeneratorProps,
-  ArgoClusterGeneratorProps,
-  ArgoConfigMapName,
-  ArgoGeneratorOptions,
-  ArgoGitGeneratorProps,
-  ArgoGitPath,
-  ArgoLabelRequirement,
-  ArgoLabelSelector,
-  ArgoListGeneratorProps,
-  ArgoPluginGeneratorProps,
-  ArgoPluginInput,
-  ArgoPollingOptions,
-  ArgoPullRequestFilter,
-  ArgoPullRequestGeneratorProps,
-  ArgoRepositoryFilter,
-  ArgoScmProviderGeneratorProps,
-} from './composition/set/generator-options';
-export {
-  ArgoAzureDevOpsPullRequests,
-  ArgoAzureDevOpsRepositories,
   ArgoBasicAuth,
   ArgoBearerToken,
-  ArgoBitbucketPullRequests,
-  ArgoBitbucketRepositories,
   ArgoBitbucketServerAccess,
-  ArgoBitbucketServerPullRequests,
-  ArgoBitbucketServerRepositories,
-  ArgoCodeCommitRepositories,
   ArgoConfigMapKey,
   ArgoGiteaAccess,
-  ArgoGiteaPullRequests,
-  ArgoGiteaRepositories,
   ArgoGitHubAccess,
-  ArgoGitHubPullRequests,
-  ArgoGitHubRepositories,
   ArgoGitLabAccess,
-  ArgoGitLabPullRequests,
-  ArgoGitLabRepositories,
   ArgoSecretKey,
+} from './model/fields/provider-access';
+export {
+  ArgoAzureDevOpsPullRequests,
+  ArgoBitbucketPullRequests,
+  ArgoBitbucketServerPullRequests,
+  ArgoGiteaPullRequests,
+  ArgoGitHubPullRequests,
+  ArgoGitLabPullRequests,
+  ArgoPullRequestFilter,
+} from './model/fields/pull-request-generator';
+export {
+  ArgoAzureDevOpsRepositories,
+  ArgoBitbucketRepositories,
+  ArgoBitbucketServerRepositories,
+  ArgoCodeCommitRepositories,
+  ArgoGiteaRepositories,
+  ArgoGitHubRepositories,
+  ArgoGitLabRepositories,
+  ArgoRepositoryFilter,
   ArgoTagFilter,
-} from './composition/set/providers';
+} from './model/fields/scm-provider-generator';
 export {
   ArgoApplicationSetOptions,
   ArgoApplicationSetSyncPolicy,
@@ -117,25 +133,16 @@ export {
   ArgoRolloutStep,
   ArgoRolloutStrategy,
   ArgoRolloutType,
-} from './composition/set/set-spec';
+} from './model/fields/set';
 export {
-  ArgoApplicationTemplate,
-  ArgoTemplateMetadata,
-  ArgoTemplateOptions,
-  ArgoTemplateOverride,
-} from './composition/set/template';
-export { ArgoTemplate } from './composition/set/template-text';
-export { ArgoCheck, ArgoChecks } from './core/check';
-export { ArgoInstance, ArgoInstanceProps, ArgoTrackingMethod } from './core/instance';
-export { ArgoResource } from './core/resource';
-export { ArgoCrdsOnly, ArgoCrdsOnlyProps, ArgoCrdTerraformOptions, ArgoCrdTerraformResource } from './crds/crds-only';
-export { ArgoCrdKind } from './crds/definitions';
-export { ArgoCrdReleaseOptions, ArgoCrdSource } from './crds/source';
-export { HelmChart } from './helm/chart';
-export { HelmParameter, HelmRawParameterOptions } from './helm/parameter';
-export { HelmValueFile } from './helm/value-file';
-export { HelmValues, HelmValuesFormat } from './helm/values';
-export { HelmBootstrap, HelmBootstrapTerraformOptions } from './ownership/bootstrap';
-export { HelmOwned, HelmOwnedApplicationOptions, HelmOwnedProps } from './ownership/helm-owned';
-export { ArgoSettings, ArgoSettingsOptions } from './settings/settings';
-export { ArgoRenderOptions, ArgoTesting } from './testing/testing';
+  ArgoAutomatedSync,
+  ArgoBackoff,
+  ArgoNamespaceMetadata,
+  ArgoPropagationPolicy,
+  ArgoProtection,
+  ArgoRetry,
+  ArgoSyncPolicy,
+} from './model/fields/sync-policy';
+export { ArgoTemplateMetadata } from './model/fields/template';
+export { ArgoTrackingMethod } from './model/instance';
+export { ArgoResource } from './synth/resource';

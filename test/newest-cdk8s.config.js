@@ -4,5 +4,5 @@ module.exports = {
   ...jest,
   rootDir: '..',
   moduleNameMapper: { '^cdk8s$': 'cdk8s-newest' },
-  testMatch: ['<rootDir>/test/*/*.test.ts'],
+  testMatch: ['<rootDir>/test/*/**/*.test.ts'],
 };

@@ -1,25 +1,20 @@
 import { Log } from './log';
-import { API_VERSION } from '../core/manifest';
-import { FoundObject, manifestFiles, readObjectFile, readSeparateObjects } from '../helm/manifest-reader';
+import { slipInType } from './type-slips';
+import { Finding } from '../model/finding';
+import { FileObject, originInFile } from '../model/from-files';
+import { unique } from '../util/collections';
 import { messageOf } from '../util/errors';
 import { readStream } from '../util/files';
-import { getPath, JsonMap, KeyPath } from '../util/json';
+import { KeyPath } from '../util/json';
 import { MAX_MANIFEST_FILE_BYTES } from '../util/limits';
-import { nearest } from '../util/suggest';
+import { FoundObject, manifestFiles, readObjectFile, readSeparateObjects } from '../util/yaml/objects';
 import { YamlError } from '../util/yaml/source';
 
-export interface InputObject extends FoundObject {
-  readonly file: string;
-}
+export interface InputObject extends FoundObject, FileObject {}
 
-export const ARGO_KINDS = ['Application', 'ApplicationSet', 'AppProject'];
-
-export function placeOf({ file, lineOf }: InputObject, at: KeyPath = []): string {
+/** The file and the line of an object, or of one of its fields. */
+export function lineIn({ file, lineOf }: FileObject, at: KeyPath = []): string {
   return `${file}:${lineOf(at)}`;
-}
-
-export function isArgoKind({ object }: FoundObject, kind: string): boolean {
-  return object.kind === kind && object.apiVersion === API_VERSION;
 }
 
 /**
@@ -28,56 +23,45 @@ export function isArgoKind({ object }: FoundObject, kind: string): boolean {
  * A file that cannot be read is an error. So is an object that is meant for Argo CD and would never reach it.
  */
 export async function* readInputs(paths: readonly string[], log: Log): AsyncGenerator<InputObject[]> {
-  for (const path of new Set(paths.flatMap(manifestFiles))) {
-    const file = path === '-' ? '<stdin>' : path;
+  for (const given of unique(paths.flatMap(manifestFiles))) {
+    const file = given === '-' ? '<stdin>' : given;
     let found: FoundObject[];
     try {
-      found =
-        path === '-'
-          ? readSeparateObjects(await readStream(process.stdin, MAX_MANIFEST_FILE_BYTES))
-          : readObjectFile(path);
-    } catch (error) {
-      if (error instanceof YamlError) log.say('error', `${file}:${error.line}`, error.problem);
-      else log.say('error', file, messageOf(error));
+      found = given === '-' ? await readStandardInput() : readObjectFile(given);
+    } catch (failure) {
+      log.report(unreadable(file, failure));
       continue;
     }
-    yield found.flatMap((each) => {
-      const input = { ...each, file };
-      const slip = slipInType(input.object);
-      if (slip) log.say('error', placeOf(input, [slip.key]), slip.problem);
-      return slip ? [] : [input];
-    });
+    yield withoutSlips(
+      found.map((each) => ({ ...each, file })),
+      log,
+    );
   }
 }
 
-function slipInType(object: JsonMap): { key: string; problem: string } | undefined {
-  const { apiVersion, kind } = object;
-  if (kind === 'list' && Array.isArray(object.items)) {
-    return { key: 'kind', problem: 'Kubernetes has no such kind; did you mean List?' };
-  }
-  if (apiVersion === API_VERSION) {
-    if (kind == null) return { key: 'kind', problem: 'it has no kind; write one, such as "kind: Application"' };
-    const meant = ARGO_KINDS.includes(String(kind)) ? undefined : meantKind(object, 2);
-    return meant ? { key: 'kind', problem: `Argo CD has no such kind; did you mean ${meant}?` } : undefined;
-  }
-  const isMeant = ARGO_KINDS.includes(String(kind)) || (object.spec !== undefined && meantKind(object, 0));
-  if (!isMeant) return undefined;
-  if (apiVersion == null) {
-    return { key: 'apiVersion', problem: `it has no apiVersion; write "apiVersion: ${API_VERSION}"` };
-  }
-
-  // Other projects have a kind named Application too, in groups of their own.
-  const written = String(apiVersion);
-  const isOurGroup = !written.includes('/') || nearest(written.split('/')[0], ['argoproj.io'], 3) !== undefined;
-  return isOurGroup
-    ? { key: 'apiVersion', problem: `Argo CD has only the apiVersion ${API_VERSION}; correct it` }
-    : undefined;
+export async function readAllInputs(paths: readonly string[], log: Log): Promise<InputObject[]> {
+  const byFile: InputObject[][] = [];
+  for await (const objects of readInputs(paths, log)) byFile.push(objects);
+  return byFile.flat();
 }
 
-/** Argo Rollouts and Workflows have kinds of their own in the group, so only a near miss or a telling spec counts. */
-function meantKind(object: JsonMap, maxDistance: number): string | undefined {
-  const has = (...path: string[]): boolean => getPath(object, path) !== undefined;
-  const hasSource = has('spec', 'source', 'repoURL') || has('spec', 'sources');
-  if (has('metadata', 'name') && has('spec', 'destination') && hasSource) return 'Application';
-  return nearest(String(object.kind), ARGO_KINDS, maxDistance);
+async function readStandardInput(): Promise<FoundObject[]> {
+  return readSeparateObjects(await readStream(process.stdin, MAX_MANIFEST_FILE_BYTES));
+}
+
+function unreadable(file: string, failure: unknown): Finding {
+  if (failure instanceof YamlError) {
+    return { level: 'error', origin: { name: `${file}:${failure.line}` }, cause: failure.problem };
+  }
+  return { level: 'error', origin: { name: file }, cause: messageOf(failure) };
+}
+
+function withoutSlips(inputs: readonly InputObject[], log: Log): InputObject[] {
+  const sound: InputObject[] = [];
+  for (const input of inputs) {
+    const slip = slipInType(input.object);
+    if (slip) log.report({ ...slip, origin: originInFile(input) });
+    else sound.push(input);
+  }
+  return sound;
 }

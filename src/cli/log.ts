@@ -1,14 +1,24 @@
+import { explain, Finding, isError, whereIs } from '../model/finding';
 import { withoutCredentials } from '../util/credentials';
 
-export type Level = 'error' | 'warning' | 'note';
-
-/** Tells the user of errors, warnings and notes on standard error, and counts the errors. */
+/** Tells the user of findings and notes on standard error, and counts them. */
 export class Log {
   public errors = 0;
+  public warnings = 0;
 
-  public say(level: Level, where: string, message: string): void {
-    if (level === 'error') this.errors++;
-    console.error(printable(`${where}: ${level}: ${message}`));
+  public report(finding: Finding): void {
+    if (isError(finding)) this.errors++;
+    else this.warnings++;
+    this.print(whereIs(finding), finding.level, explain(finding));
+  }
+
+  /** For what is no fault. */
+  public note(where: string, message: string): void {
+    this.print(where, 'note', message);
+  }
+
+  private print(where: string, label: string, message: string): void {
+    console.error(printable(`${where}: ${label}: ${message}`));
   }
 }
 

@@ -1,5 +1,5 @@
 import { EnvHttpProxyAgent, fetch } from 'undici';
-import type { Download, DownloadRequest } from './download';
+import { Download, DownloadRequest } from './download';
 import { serve } from './worker';
 import { bytes, messageOf } from '../util/errors';
 

@@ -1,6 +1,6 @@
 import * as fs from 'fs';
-import * as path from 'path';
 import { gunzipSync } from 'zlib';
+import { Parser } from 'tar';
 import { listFiles, pathFrom } from '../util/files';
 
 /** The text files of a chart and of its subcharts, by their paths in the chart. */
@@ -9,40 +9,42 @@ export type ChartFiles = Map<string, string>;
 /** What Helm itself allows a chart to unpack to. */
 const MAX_CHART_BYTES = 100 * 1024 * 1024;
 
+const PACKED_SUBCHART = /(^|\/)charts\/[^/]+\.tgz$/;
+
 export function readChartFiles(folder: string): ChartFiles {
   const files: ChartFiles = new Map();
   const add = (name: string, content: Buffer): void => {
-    if (!/(^|\/)charts\/[^/]+\.tgz$/.test(name)) return void files.set(name, content.toString('utf8'));
-    for (const [inner, bytes] of untar(gunzipSync(content, { maxOutputLength: MAX_CHART_BYTES }))) {
-      add(`${name}/${inner.replace(/^[^/]+\//, '')}`, bytes);
-    }
+    if (!PACKED_SUBCHART.test(name)) files.set(name, content.toString());
+    else unpackChart(content).forEach((inner, innerName) => add(`${name}/${innerName}`, inner));
   };
-  for (const file of listFiles(folder).filter((each) => fs.lstatSync(each).isFile())) {
-    add(pathFrom(folder, file), fs.readFileSync(file));
+  for (const file of listFiles(folder)) {
+    if (fs.lstatSync(file).isFile()) add(pathFrom(folder, file), fs.readFileSync(file));
   }
   return files;
 }
 
 export function subchartFiles(files: ChartFiles): ChartFiles[] {
   const subcharts = new Map<string, ChartFiles>();
-  for (const [name, text] of files) {
+  for (const [name, content] of files) {
     const [, folder, inner] = /^charts\/([^/]+)\/(.+)/.exec(name) ?? [];
-    if (folder) subcharts.set(folder, (subcharts.get(folder) ?? new Map()).set(inner, text));
+    if (!folder) continue;
+    const subchart = subcharts.get(folder) ?? new Map();
+    subcharts.set(folder, subchart.set(inner, content));
   }
   return [...subcharts.values()];
 }
 
-function* untar(archive: Buffer): Generator<[string, Buffer]> {
-  const field = (start: number, length: number): string =>
-    archive.toString('utf8', start, start + length).replace(/\0[^]*/, '');
-  let longName: string | undefined;
-  for (let at = 0; at + 512 <= archive.length && archive[at] !== 0;) {
-    const size = parseInt(field(at + 124, 12), 8) || 0;
-    const content = archive.subarray(at + 512, at + 512 + size);
-    if (['0', ''].includes(field(at + 156, 1))) {
-      yield [longName ?? path.posix.join(field(at + 345, 155), field(at, 100)), content];
-    }
-    longName = field(at + 156, 1) === 'x' ? / path=(.*)/.exec(content.toString('utf8'))?.[1] : undefined;
-    at += 512 + Math.ceil(size / 512) * 512;
-  }
+/** The files of a packaged chart, by their paths from its top folder. */
+function unpackChart(archive: Buffer): Map<string, Buffer> {
+  const files = new Map<string, Buffer>();
+  const parser = new Parser({
+    filter: (_name, entry) => 'type' in entry && entry.type === 'File',
+    onReadEntry: (entry) => {
+      const chunks: Buffer[] = [];
+      entry.on('data', (chunk) => chunks.push(chunk));
+      entry.on('end', () => files.set(entry.path.replace(/^[^/]+\//, ''), Buffer.concat(chunks)));
+    },
+  });
+  parser.end(gunzipSync(archive, { maxOutputLength: MAX_CHART_BYTES }));
+  return files;
 }

@@ -1,7 +1,3 @@
-import { quote } from '../util/errors';
-import { text } from '../util/shape';
-import { readArgument, readTexts } from '../util/shape-reader';
-
 /** Where a chart is, as the fields of a source. */
 export interface ChartLocation {
   readonly repoURL: string;
@@ -10,97 +6,7 @@ export interface ChartLocation {
   readonly targetRevision?: string;
 }
 
-const OCI_SCHEME = /^oci:\/\//i;
-
-/** A Helm chart at one version. */
-export class HelmChart {
-  /**
-   * A chart in a Helm repository.
-   *
-   * @param url The repository. An OCI registry, with or without `oci://`, is accepted too.
-   * @param name The chart's name.
-   * @param version A version or a range, such as `1.2.3` or `1.x`.
-   */
-  public static fromRepository(url: string, name: string, version: string): HelmChart {
-    readTexts('HelmChart.fromRepository', { url, name, version });
-    if (String(name).includes('://')) {
-      throw new Error(
-        `HelmChart.fromRepository: the name ${quote(name)} is an address; the order is url, name, version`,
-      );
-    }
-    const isOci = typeof url === 'string' && OCI_SCHEME.test(url);
-    return new HelmChart({
-      repoURL: isOci ? url.replace(OCI_SCHEME, '').replace(/\/+$/, '') : url,
-      chart: name,
-      targetRevision: version,
-    });
-  }
-
-  /**
-   * A chart in an OCI registry.
-   *
-   * @param reference `host/path/chart`, with or without `oci://`, as `helm pull` takes it.
-   * @param version A version or a range.
-   */
-  public static fromOci(reference: string, version: string): HelmChart {
-    if (arguments.length !== 2) throw new Error('HelmChart.fromOci: it takes "host/path/chart" and then the version');
-    readTexts('HelmChart.fromOci', { reference, version });
-    const parts = /^(?:(?:oci|https?):\/\/)?([^/\s]+(?:\/[^/\s]+)*)\/([^/:@\s]+)([:@][^/]*)?\/*$/i.exec(
-      String(reference).trim(),
-    );
-    if (!parts) {
-      throw new Error(`HelmChart.fromOci: ${quote(String(reference))} names no chart; write it as host/path/chart`);
-    }
-    const [, repoURL, chart, tag] = parts;
-    if (tag && tag !== `:${version}`) {
-      throw new Error(
-        `HelmChart.fromOci: ${quote(reference)} ends in ${quote(tag)}, but the version is ${quote(version)}; remove it from the reference`,
-      );
-    }
-    return new HelmChart({ repoURL, chart, targetRevision: version });
-  }
-
-  /**
-   * A chart in an OCI registry, written as the `oci://` source of Argo CD 3.1 and later.
-   *
-   * Prefer `fromOci`, unless your credentials or projects name the repository this way.
-   *
-   * @param url `oci://host/path/chart`.
-   * @param version A tag, a range or a digest.
-   * @param path The chart's folder in the artifact. By default, its root.
-   */
-  public static fromOciArtifact(url: string, version: string, path?: string): HelmChart {
-    readTexts('HelmChart.fromOciArtifact', { url, version, path: path ?? '.' });
-    const reference = String(url).replace(OCI_SCHEME, '');
-    if (/\/[^/]*[:@][^/]*$/.test(reference)) {
-      throw new Error(`HelmChart.fromOciArtifact: ${quote(url)} ends in a tag or digest; give that as the version`);
-    }
-    return new HelmChart({ repoURL: `oci://${reference}`, path: path ?? '.', targetRevision: version });
-  }
-
-  /**
-   * A chart in a folder of a git repository.
-   *
-   * @param url The repository.
-   * @param path The chart's folder, from the repository's root.
-   * @param revision A branch, tag or commit. By default, `HEAD`.
-   */
-  public static fromGit(url: string, path: string, revision?: string): HelmChart {
-    readTexts('HelmChart.fromGit', { url, path });
-    return new HelmChart({
-      repoURL: url,
-      path,
-      targetRevision: readArgument('HelmChart.fromGit', 'revision', revision, text) || undefined,
-    });
-  }
-
-  /** @internal */
-  public readonly _location: ChartLocation;
-
-  private constructor(location: ChartLocation) {
-    this._location = location;
-  }
-}
+export const OCI_SCHEME = /^oci:\/\//i;
 
 /** Argo CD and Helm take a repository with no scheme for an OCI registry. */
 export function isOciRepository(url: string): boolean {

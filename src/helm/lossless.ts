@@ -1,73 +1,71 @@
+/** What would not survive as structured data in a Kubernetes object. */
 import { Json, JsonMap, KeyPath } from '../util/json';
 import { memoize } from '../util/memoize';
 import { resolvePlain } from '../util/yaml/scalars';
 
-const NOT_ASCII = /[^ -~]/;
-// Paths, quantities and versions, which no reader takes for numbers.
-const USUAL = /^(\/[ -~]*|\d+[kmsMGT]i?|\d+\.\d+\.\d+)$/;
+/** Plain ASCII from a character that starts no number. */
+const WORDS = /^[/:-~][ -~]*$/;
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
-// The numbers that cdk8s knows for numbers, and so puts in quotes when they are strings.
+/** The numbers that cdk8s knows for numbers, and so puts in quotes when they are strings. */
 const QUOTED_BY_CDK8S = /^[-+]?(0x[\da-fA-F_]+|0b[01_]+|(\d[\d_]*)?(\.[\d_]*)?([eE][-+]?\d+)?|\.(inf|Inf|INF))$/;
-
-/** Whether a string might change between cdk8s's YAML writer and Go's reader. It errs toward yes. */
-export function mayBeAltered(text: string): boolean {
-  // Every number starts with a character below ":".
-  if (text.charCodeAt(0) >= 0x3a ? !NOT_ASCII.test(text) : USUAL.test(text)) return false;
-  if (CONTROL.test(text)) return true;
-  if (text.includes('\n')) return /^\s/.test(text) || /^[ \t]+$/.test(text.slice(text.lastIndexOf('\n') + 1));
-  return /^[-+.\d]/.test(text) && typeof resolvePlain(text) !== 'string' && !QUOTED_BY_CDK8S.test(text);
-}
+const DROPPED_KEYS = ['<<', '__proto__', 'constructor'];
+const MAX_KEY_LENGTH = 250;
 
 export interface Loss {
+  /** `altered` is what cdk8s's own output does to a text. */
+  readonly kind: 'dropped' | 'empty' | 'altered';
   readonly path: KeyPath;
   readonly reason: string;
 }
 
-/** The first thing that would not survive as structured data in a Kubernetes object. Values never change, so it is sought once. */
-export const findLoss = memoize((values: JsonMap): Loss | undefined => lossIn(values, false));
-
-function lossIn(value: Json, inList: boolean): Loss | undefined {
-  if (value === null) return { path: [], reason: 'is null, which client-side apply strips' };
-  if (typeof value === 'string') {
-    return mayBeAltered(value) ? { path: [], reason: 'is a string that YAML on the way to Helm may alter' } : undefined;
+/** Whether a string might change between cdk8s's YAML writer and Go's reader. It errs toward yes. */
+export function mayBeAltered(text: string): boolean {
+  if (WORDS.test(text)) return false;
+  if (CONTROL.test(text)) return true;
+  if (text.includes('\n')) {
+    const lastLine = text.slice(text.lastIndexOf('\n') + 1);
+    return /^\s/.test(text) || /^[ \t]+$/.test(lastLine);
   }
-  if (typeof value !== 'object') return undefined;
-
-  if (Array.isArray(value)) {
-    for (let i = 0; i < value.length; i++) {
-      const loss = lossIn(value[i], true);
-      if (loss) return { ...loss, path: [i, ...loss.path] };
-    }
-    return undefined;
-  }
-  const keys = Object.keys(value);
-  if (keys.length === 0 && !inList) {
-    return { path: [], reason: 'is an empty map, which server-side apply can turn into null' };
-  }
-  for (const key of keys) {
-    const loss = isRiskyKey(key)
-      ? { path: [], reason: 'is a key that is dropped or altered on the way to Helm' }
-      : lossIn(value[key], inList);
-    if (loss) return { ...loss, path: [key, ...loss.path] };
-  }
-  return undefined;
+  const isNumberToGo = /^[-+.\d]/.test(text) && typeof resolvePlain(text) !== 'string';
+  return isNumberToGo && !QUOTED_BY_CDK8S.test(text);
 }
 
-/** Keys repeat from one Application to the next. */
-const safeKeys = new Set<string>();
+/** In the order of the values. These never change, so they are searched once. */
+export const lossesIn = memoize((values: JsonMap): Loss[] => {
+  const losses: Loss[] = [];
+  const path: (string | number)[] = [];
+  const lose = (kind: Loss['kind'], reason: string): void => void losses.push({ kind, path: [...path], reason });
 
-export function isRiskyKey(key: string): boolean {
-  if (safeKeys.has(key)) return false;
-  if (
-    key === '<<' ||
-    key === '__proto__' ||
-    key === 'constructor' ||
-    key.length > 250 ||
-    key.includes('\n') ||
-    mayBeAltered(key)
-  ) {
-    return true;
-  }
-  safeKeys.add(key);
-  return false;
+  const visitMap = (map: JsonMap, isInList: boolean): void => {
+    const keys = Object.keys(map);
+    if (keys.length === 0 && !isInList) lose('empty', 'is an empty map, which server-side apply can turn into null');
+    for (const key of keys) {
+      path.push(key);
+      if (!isRiskyKey(key)) visit(map[key], isInList);
+      else lose(key === '<<' ? 'dropped' : 'altered', 'is a key that is dropped or altered on the way to Helm');
+      path.pop();
+    }
+  };
+  const visitList = (list: Json[]): void => {
+    list.forEach((item, index) => {
+      path.push(index);
+      visit(item, true);
+      path.pop();
+    });
+  };
+  const visit = (value: Json, isInList: boolean): void => {
+    if (value === null) {lose('dropped', 'is null, which client-side apply strips');}
+    else if (Array.isArray(value)) {visitList(value);}
+    else if (typeof value === 'object') {visitMap(value, isInList);}
+    else if (typeof value === 'string' && mayBeAltered(value)) {
+      lose('altered', 'is a string that YAML on the way to Helm may alter');
+    }
+  };
+
+  visit(values, false);
+  return losses;
+});
+
+function isRiskyKey(key: string): boolean {
+  return DROPPED_KEYS.includes(key) || key.length > MAX_KEY_LENGTH || key.includes('\n') || mayBeAltered(key);
 }

@@ -1,95 +1,7 @@
-import { NULL_MARKER } from './capture';
-import { mayBeAltered } from './lossless';
-import { describe, formatPath } from '../util/errors';
-import { flag, required, struct, text } from '../util/shape';
-import { readArgument, readTexts } from '../util/shape-reader';
-
-/** Options for `HelmParameter.raw`. */
-export interface HelmRawParameterOptions {
-  /**
-   * Pass it as `--set-string`, so that `true` and `1` stay strings.
-   *
-   * @default false
-   */
-  readonly forceString?: boolean;
-}
-
-export interface ParameterSpec {
-  readonly name: string;
-  readonly value?: string;
-  readonly forceString?: boolean;
-}
-
-// No argument holds NUL, and cdk8s writes the others unescaped.
-const UNWRITABLE = /[\0\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
-
-const RAW_OPTIONS = struct<HelmRawParameterOptions>({ forceString: flag });
-
-/** One `--set` argument. Parameters win over all other values. */
-export class HelmParameter {
-  /**
-   * A parameter that arrives exactly, type included.
-   *
-   * @param path The keys from the top of the values. A key may hold any character.
-   * @param value A string, a whole number, a boolean or `HelmValues.NULL`.
-   */
-  public static literal(path: string[], value: any): HelmParameter {
-    const keys = readValuePath('HelmParameter.literal', path);
-    const name = parameterNameOf(keys);
-    if (UNWRITABLE.test(name) || (typeof value === 'string' && UNWRITABLE.test(value))) {
-      throw new Error(
-        `HelmParameter.literal: ${formatPath(keys)} holds an invisible character that a parameter cannot carry; put it in values`,
-      );
-    }
-    if (value === null || value === NULL_MARKER) return new HelmParameter({ name, value: 'null' });
-    if (typeof value === 'boolean' || Number.isSafeInteger(value)) {
-      return new HelmParameter({ name, value: String(value) });
-    }
-    if (typeof value === 'string') {
-      // Argo CD substitutes `$` in values, though not in names.
-      return new HelmParameter({
-        name: shield(name),
-        value: shield(escapeForSet(value).replace(/\$/g, '$$$$')) || undefined,
-        forceString: true,
-      });
-    }
-    throw new Error(
-      `HelmParameter.literal: ${formatPath(keys)} is ${describe(value)}, but Helm's --set carries only text, safe whole numbers, booleans and null; put it in values`,
-    );
-  }
-
-  /**
-   * A parameter that is passed as typed: Argo CD substitutes `$VARIABLES`, and Helm reads `\`, `{a,b}` and `[0]`.
-   *
-   * @param name As for `helm --set`.
-   * @param value As for `helm --set`.
-   */
-  public static raw(name: string, value: string, options?: HelmRawParameterOptions): HelmParameter {
-    readTexts('HelmParameter.raw', { name });
-    readArgument('HelmParameter.raw', 'value', value, required(text));
-    const forceString = readArgument('HelmParameter.raw', 'options', options, RAW_OPTIONS)?.forceString;
-    return new HelmParameter({ name, value: value || undefined, forceString: forceString || undefined });
-  }
-
-  /** @internal */
-  public readonly _spec: ParameterSpec;
-
-  private constructor(spec: ParameterSpec) {
-    this._spec = spec;
-  }
-}
+/** The names and values of `helm --set`. */
 
 export function parameterNameOf(keys: readonly string[]): string {
   return keys.map((key) => key.replace(/[\\.,=[]/g, '\\$&')).join('.');
-}
-
-export function readValuePath(where: string, path: string[]): string[] {
-  if (!Array.isArray(path) || path.length === 0 || path.some((key) => typeof key !== 'string' || key === '')) {
-    throw new Error(
-      `${where}: the path ${JSON.stringify(path)} must be a list of map keys, such as ["image", "tag"]; only HelmParameter.raw("hosts[0]", ...) reaches into a list`,
-    );
-  }
-  return [...path];
 }
 
 /** Helm eats backslashes, commas and a leading brace. */
@@ -97,7 +9,9 @@ export function escapeForSet(value: string): string {
   return value.replace(/[\\,{]/g, '\\$&');
 }
 
-/** Helm drops a backslash before any character, so one can break up what YAML would alter. */
-function shield(escaped: string): string {
-  return mayBeAltered(escaped) ? escaped.replace(/^(?!\\)|(?<=\n)(?=[ \t])/g, '\\') : escaped;
+/** The map keys of a name, up to any list index. */
+export function keysOfParameter(name: string): string[] {
+  const beforeIndex = name.replace(/(?<!\\)\[.*/s, '');
+  const escapedKeys = beforeIndex.match(/(?:\\[^]|[^.\\])+/g) ?? [''];
+  return escapedKeys.map((key) => key.replace(/\\([^])/g, '$1'));
 }

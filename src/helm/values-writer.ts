@@ -1,87 +1,89 @@
-import { Json, JsonMap, sortedKeys } from '../util/json';
+import { Json, JsonMap } from '../util/json';
 import { resolvePlain } from '../util/yaml/scalars';
 
 /** Writes a string in its own way, or leaves it to the writer. */
-export type StringWriter = (text: string, isKey: boolean) => string | undefined;
+export type StringWriter = (text: string) => string | undefined;
 
 const BARE = /^[A-Za-z][\w./-]*$/;
 const BLOCK_LINES = /^[!-~][ -~\n]*$/;
-// Go refuses these or takes them for line ends, and JSON leaves them unescaped.
+/** Go refuses these or takes them for line ends, and JSON leaves them unescaped. */
 const NEEDS_ESCAPE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
-// A parser looks only 1,024 characters ahead for a key's colon.
+/** A parser looks only 1,024 characters ahead for a key's colon. */
 const MAX_PLAIN_KEY = 250;
 
 /** Values as YAML text that Helm 3 and 4 read back exactly. Keys are sorted, so that diffs are small. */
 export function writeValues(values: JsonMap | Json[], custom?: StringWriter): string {
-  const lines: string[] = [];
-  return block(values, '', '', custom, lines) ? lines.concat('').join('\n') : `${JSON.stringify(values)}\n`;
+  if (!hasItems(values)) return `${JSON.stringify(values)}\n`;
+  const writer = new ValuesWriter(custom);
+  writer.writeBlock(values, '', '');
+  return `${writer.lines.join('\n')}\n`;
 }
 
-/** Adds lines, unless the map or list is empty. `first` stands before the first line, and `indent` before the others. */
-function block(
-  value: JsonMap | Json[],
-  first: string,
-  indent: string,
-  custom: StringWriter | undefined,
-  lines: string[],
-): boolean {
-  const inner = `${indent}  `;
-  const keys = Array.isArray(value) ? undefined : sortedKeys(value);
-  const { length } = keys ?? (value as Json[]);
-  for (let i = 0; i < length; i++) {
-    const item = keys ? (value as JsonMap)[keys[i]] : (value as Json[])[i];
-    const name = keys && (custom?.(keys[i], true) ?? keyText(keys[i]));
-    const lead =
-      (i > 0 ? indent : first) +
-      (name === undefined ? '-' : name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`);
-    const isNested =
-      typeof item === 'object' &&
-      item !== null &&
-      block(item, keys ? `${lead}\n${inner}` : `${lead} `, inner, custom, lines);
-    if (!isNested) lines.push(`${lead} ${inline(item, inner, custom)}`);
+class ValuesWriter {
+  public readonly lines: string[] = [];
+
+  constructor(private readonly custom?: StringWriter) {}
+
+  /** `start` stands before the first line, and `indent` before the others. */
+  public writeBlock(block: JsonMap | Json[], start: string, indent: string): void {
+    if (Array.isArray(block)) {
+      block.forEach((item, index) => this.writeItem(item, index === 0 ? start : indent, indent));
+    } else {
+      const keys = Object.keys(block).sort();
+      keys.forEach((key, index) => this.writeEntry(key, block[key], index === 0 ? start : indent, indent));
+    }
   }
-  return length > 0;
-}
 
-/** Keys repeat from one Application to the next. */
-const keyTexts = new Map<string, string>();
-
-function keyText(key: string): string {
-  let text = keyTexts.get(key);
-  if (text === undefined) keyTexts.set(key, (text = oneLine(key)));
-  return text;
-}
-
-function inline(value: Json, indent: string, custom: StringWriter | undefined): string {
-  if (typeof value !== 'string') return typeof value === 'object' ? JSON.stringify(value) : String(value);
-  const written = custom?.(value, false);
-  if (written !== undefined) return written;
-  if (value.length > 5 && BARE.test(value)) return value;
-  if (
-    !value.includes('\n') ||
-    !BLOCK_LINES.test(value) ||
-    value.includes(' \n') ||
-    value.endsWith(' ') ||
-    value.endsWith('\n\n')
-  ) {
-    return oneLine(value);
+  private writeItem(item: Json, start: string, indent: string): void {
+    const inner = `${indent}  `;
+    if (hasItems(item)) this.writeBlock(item, `${start}- `, inner);
+    else this.lines.push(`${start}- ${this.inline(item, inner)}`);
   }
-  const lines = value
-    .replace(/\n$/, '')
-    .split('\n')
-    .map((line) => (line ? indent + line : ''));
-  return `${value.endsWith('\n') ? '|' : '|-'}\n${lines.join('\n')}`;
+
+  private writeEntry(key: string, value: Json, start: string, indent: string): void {
+    const inner = `${indent}  `;
+    const name = this.custom?.(key) ?? oneLine(key);
+    const head = name.length > MAX_PLAIN_KEY ? `${start}? ${name}\n${indent}:` : `${start}${name}:`;
+    if (hasItems(value)) {
+      this.lines.push(head);
+      this.writeBlock(value, inner, inner);
+    } else {
+      this.lines.push(`${head} ${this.inline(value, inner)}`);
+    }
+  }
+
+  private inline(value: Json, indent: string): string {
+    if (typeof value !== 'string') return JSON.stringify(value);
+    return this.custom?.(value) ?? (suitsBlock(value) ? blockString(value, indent) : oneLine(value));
+  }
+}
+
+function hasItems(value: Json): value is JsonMap | Json[] {
+  return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
+}
+
+function suitsBlock(text: string): boolean {
+  return text.includes('\n') && BLOCK_LINES.test(text) && !/ \n| $|\n\n$/.test(text);
+}
+
+function blockString(text: string, indent: string): string {
+  const header = text.endsWith('\n') ? '|' : '|-';
+  const lines = text.replace(/\n$/, '').split('\n');
+  return [header, ...lines.map((line) => (line ? indent + line : ''))].join('\n');
 }
 
 function oneLine(text: string): string {
-  return BARE.test(text) && (text.length > 5 || resolvePlain(text) === text) ? text : doubleQuoted(text);
+  return BARE.test(text) && resolvePlain(text) === text ? text : doubleQuoted(text);
 }
 
 export function doubleQuoted(text: string): string {
-  if (!/[^ !#-[\]-~]/.test(text)) return `"${text}"`;
   const quoted = JSON.stringify(text);
-  const hex = (char: string, width: number): string => char.codePointAt(0)!.toString(16).padStart(width, '0');
   // Terraform normalises all text to NFC, so what that would alter is escaped too.
-  const pattern = quoted.normalize('NFC') === quoted ? NEEDS_ESCAPE : /[^ -~]/gu;
-  return quoted.replace(pattern, (char) => (char.length > 1 ? `\\U${hex(char, 8)}` : `\\u${hex(char, 4)}`));
+  const toEscape = quoted.normalize('NFC') === quoted ? NEEDS_ESCAPE : /[^ -~]/gu;
+  return quoted.replace(toEscape, escapeCharacter);
+}
+
+function escapeCharacter(char: string): string {
+  const hex = char.codePointAt(0)!.toString(16);
+  return char.length > 1 ? `\\U${hex.padStart(8, '0')}` : `\\u${hex.padStart(4, '0')}`;
 }

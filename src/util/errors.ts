@@ -16,16 +16,30 @@ export class DataError extends Error {
   }
 }
 
+class PlacedError extends Error {
+  // Node would print a public field, and `where` may be an address with a password.
+  readonly #where: string;
+
+  constructor(where: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.#where = where;
+  }
+
+  public isAt(where: string): boolean {
+    return this.#where === where;
+  }
+}
+
 /** Runs `action`, and puts `where` (a construct, a file, a factory) before the message of any error. */
 export function within<T>(where: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
-    if (messageOf(error).startsWith(`${where}: `)) throw error;
+    if (error instanceof PlacedError && error.isAt(where)) throw error;
     const message = `${where}: ${messageOf(error)}`;
     const safe = withoutCredentials(message);
     // Node prints the cause too.
-    throw new Error(safe, safe === message ? { cause: error } : undefined);
+    throw new PlacedError(where, safe, safe === message ? { cause: error } : undefined);
   }
 }
 

@@ -4,6 +4,9 @@ export const MAX_DEPTH = 100;
 /** What etcd stores in one object by default. */
 export const MAX_OBJECT_BYTES = 1.5 * 1024 * 1024;
 
+/** All annotations together, and so the copy of the object that client-side apply keeps in one. */
+export const MAX_ANNOTATION_BYTES = 256 * 1024;
+
 /** A values file, comments included. */
 export const MAX_VALUES_FILE_BYTES = 2 * 1024 * 1024;
 

@@ -1,7 +1,7 @@
+/** Checks props and manifests against their shapes. */
 import { DataError, describe, quote, within } from './errors';
 import { getKey, isMap, Json, KeyPath, setKey } from './json';
-import { memoize } from './memoize';
-import { required, Shape, text } from './shape';
+import { fieldAt, required, Shape, text } from './shape';
 import { nearest } from './suggest';
 import { isToken } from './tokens';
 
@@ -10,105 +10,110 @@ export type UnknownField = (path: KeyPath, value: Json, known: readonly string[]
 
 /** Checks props and copies them, so that later changes to the caller's object do not leak in. */
 export function readProps<T>(where: string, props: T, shape: Shape): T {
-  return within(where, () => read(props, shape, [], undefined) as T);
+  return within(where, () => new ShapeReader([]).read(props, shape) as T);
 }
 
 /** Checks one positional argument. */
 export function readArgument<T>(where: string, name: string, value: T, shape: Shape): T {
-  return within(
-    where,
-    () => (value == null && !shape.required ? undefined : read(value, shape, [name], undefined)) as T,
-  );
-}
-
-/** Checks data in Argo CD's spelling, and gives it back in the spelling of our props. */
-export function readSpec<T>(spec: unknown, shape: Shape, path: KeyPath, onUnknown: UnknownField): T {
-  return read(spec, shape, [...path], onUnknown) as T;
-}
-
-function read(value: unknown, shape: Shape, path: (string | number)[], onUnknown: UnknownField | undefined): unknown {
-  if (shape.accepts?.(value) || (shape.type === 'scalar' && !shape.enum && isToken(value))) return value;
-  if (shape.type === 'list' && Array.isArray(value)) {
-    return [...value].map((item, i) => child(i, item, shape.of!, path, onUnknown));
-  }
-  if (shape.type === 'map' && isMap(value)) {
-    const copy: Record<string, unknown> = {};
-    for (const key of Object.keys(value)) {
-      if (value[key] !== undefined) setKey(copy, key, child(key, value[key], shape.of!, path, onUnknown));
-    }
-    return copy;
-  }
-  if (
-    shape.type !== 'struct' ||
-    typeof value !== 'object' ||
-    value === null ||
-    Array.isArray(value) ||
-    isToken(value)
-  ) {
-    const hint =
-      shape.expected === 'a string' && ['number', 'boolean'].includes(typeof value) ? '; put it in quotes' : '';
-    throw new DataError(
-      path,
-      `${path.length > 0 ? 'is' : 'the props are'} ${describe(value)}, but must be ${shape.expected}${hint}`,
-    );
-  }
-
-  const given = value as Record<string, unknown>;
-  const fields = shape.fields!;
-  const props = onUnknown ? propsBySpecKey(fields) : undefined;
-  const copy: Record<string, unknown> = {};
-  for (const key of Object.keys(given)) {
-    const prop = props ? getKey(props, key) : key;
-    const field = prop === undefined ? undefined : getKey(fields, prop);
-    if (given[key] === undefined || (given[key] === null && (field || onUnknown))) continue;
-    if (field) {
-      copy[prop!] = child(key, given[key], field, path, onUnknown);
-    } else if (onUnknown) {
-      onUnknown([...path, key], given[key] as Json, Object.keys(props!));
-    } else {
-      throw new DataError([...path, key], `is not a known prop; ${advice(key, shape)}`);
-    }
-  }
-  for (const prop of shape.requiredProps!) {
-    if (copy[prop] === undefined) {
-      throw new DataError(
-        [...path, (props && fields[prop].key) ?? prop],
-        `is missing; it must be ${fields[prop].expected}`,
-      );
-    }
-  }
-  return copy;
-}
-
-function child(
-  key: string | number,
-  value: unknown,
-  shape: Shape,
-  path: (string | number)[],
-  onUnknown: UnknownField | undefined,
-): unknown {
-  path.push(key);
-  const result = read(value, shape, path, onUnknown);
-  path.pop();
-  return result;
-}
-
-const propsBySpecKey = memoize((fields: Readonly<Record<string, Shape>>): Record<string, string> =>
-  Object.fromEntries(Object.entries(fields).map(([prop, field]) => [field.key ?? prop, prop])),
-);
-
-function advice(key: string, { fields = {}, elsewhere = {} }: Shape): string {
-  if (getKey(elsewhere, key)) return `use ${elsewhere[key]}`;
-  const meant = getKey(propsBySpecKey(fields), key) ?? nearest(key, Object.keys(fields));
-  return meant ? `did you mean ${quote(meant)}?` : `the props are ${Object.keys(fields).sort().join(', ')}`;
+  if (value == null && !shape.required) return undefined as T;
+  return within(where, () => new ShapeReader([name]).read(value, shape) as T);
 }
 
 /** Checks arguments that must be strings with something in them. */
 export function readTexts(where: string, args: Record<string, string>): void {
-  for (const name in args) {
-    if (typeof args[name] === 'string' && args[name] !== '') continue;
-    if (readArgument(where, name, args[name], required(text)) === '') {
-      throw new Error(`${where}: ${name} is empty; give one`);
+  for (const [name, value] of Object.entries(args)) {
+    const given = readArgument(where, name, value, required(text));
+    if (given === '') throw new Error(`${where}: ${name} is empty; give one`);
+  }
+}
+
+/** Checks part of a manifest, and copies it without its null fields. Fields that the shape lacks are kept. */
+export function readSpec<T>(spec: unknown, shape: Shape, at: KeyPath, onUnknown: UnknownField = () => {}): T {
+  return new ShapeReader([...at], onUnknown).read(spec, shape) as T;
+}
+
+type Struct = Record<string, unknown>;
+
+class ShapeReader {
+  /** @param onUnknown Given for a manifest, and not for props. */
+  constructor(
+    private readonly path: (string | number)[],
+    private readonly onUnknown?: UnknownField,
+  ) {}
+
+  public read(value: unknown, shape: Shape): unknown {
+    if (shape.accepts?.(value)) return value;
+    if (shape.type === 'scalar' && !shape.enum && isToken(value)) return value;
+    if (shape.type === 'list' && Array.isArray(value)) {
+      return Array.from(value, (item, index) => this.readChild(index, item, shape.of!));
+    }
+    if (shape.type === 'map' && isMap(value)) return this.readMap(value, shape.of!);
+    if (shape.type === 'struct' && isStruct(value)) {
+      return this.onUnknown ? this.readFields(value, shape) : this.readProps(value, shape);
+    }
+    throw this.wrongType(value, shape);
+  }
+
+  private readMap(map: Struct, of: Shape): Struct {
+    const copy: Struct = {};
+    for (const [key, value] of Object.entries(map)) {
+      if (value !== undefined) setKey(copy, key, this.readChild(key, value, of));
+    }
+    return copy;
+  }
+
+  private readProps(props: Struct, shape: Shape): Struct {
+    const copy: Struct = {};
+    for (const [prop, value] of Object.entries(props)) {
+      if (value === undefined) continue;
+      const field = getKey(shape.fields!, prop);
+      if (!field) throw new DataError([...this.path, prop], `is not a known prop; ${adviceOn(prop, shape)}`);
+      if (value !== null) copy[prop] = this.readChild(prop, value, field);
+    }
+    for (const prop in shape.fields) this.requireIfNeeded(copy, prop, shape.fields[prop]);
+    return copy;
+  }
+
+  private readFields(fields: Struct, shape: Shape): Struct {
+    const copy: Struct = {};
+    for (const [key, value] of Object.entries(fields)) {
+      if (value == null) continue;
+      const field = fieldAt(shape, key);
+      if (!field) this.onUnknown!([...this.path, key], value as Json, Object.keys(shape.propsByKey!));
+      setKey(copy, key, field ? this.readChild(key, value, field) : value);
+    }
+    for (const key in shape.propsByKey) this.requireIfNeeded(copy, key, fieldAt(shape, key)!);
+    return copy;
+  }
+
+  private readChild(key: string | number, value: unknown, shape: Shape): unknown {
+    this.path.push(key);
+    const copy = this.read(value, shape);
+    this.path.pop();
+    return copy;
+  }
+
+  private requireIfNeeded(given: Struct, key: string, field: Shape): void {
+    if (field.required && given[key] === undefined) {
+      throw new DataError([...this.path, key], `is missing; it must be ${field.expected}`);
     }
   }
+
+  private wrongType(value: unknown, { expected }: Shape): DataError {
+    const subject = this.path.length > 0 ? 'is' : 'the props are';
+    const needsQuotes = expected === text.expected && (typeof value === 'number' || typeof value === 'boolean');
+    const fix = needsQuotes ? '; put it in quotes' : '';
+    return new DataError(this.path, `${subject} ${describe(value)}, but must be ${expected}${fix}`);
+  }
+}
+
+function isStruct(value: unknown): value is Struct {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isToken(value);
+}
+
+function adviceOn(prop: string, { fields = {}, propsByKey = {}, elsewhere = {} }: Shape): string {
+  if (getKey(elsewhere, prop)) return `use ${elsewhere[prop]}`;
+  const known = Object.keys(fields);
+  const meant = getKey(propsByKey, prop) ?? nearest(prop, known);
+  return meant ? `did you mean ${quote(meant)}?` : `the props are ${known.sort().join(', ')}`;
 }

@@ -1,6 +1,8 @@
+import { getKey } from './json';
+
 /**
- * A shape describes a struct at run time. One description checks props that come from plain JavaScript,
- * turns them into Argo CD's spelling, and reads that spelling back for the importer.
+ * A shape describes a struct at run time. One description checks props that come from plain JavaScript, turns them
+ * into Argo CD's spelling, checks a manifest's types and versions, and gives the importer the props back.
  */
 export interface Shape {
   readonly type: 'scalar' | 'list' | 'map' | 'struct' | 'opaque';
@@ -9,8 +11,8 @@ export interface Shape {
   readonly accepts?: (value: unknown) => boolean;
   readonly of?: Shape;
   readonly fields?: Readonly<Record<string, Shape>>;
-  readonly requiredProps?: readonly string[];
-  readonly withFallback?: readonly string[];
+  /** A struct's props, by Argo CD's names for them. */
+  readonly propsByKey?: Readonly<Record<string, string>>;
   /** Props that people look for in a struct, each with where it really goes. */
   readonly elsewhere?: Readonly<Record<string, string>>;
   readonly enum?: { readonly name: string; readonly members: Readonly<Record<string, string>> };
@@ -21,10 +23,17 @@ export interface Shape {
   readonly fallback?: string;
   /** False, 0, '' and empty differ from absent here, so they are written. */
   readonly keepZero?: boolean;
+  /** The first release that has the field. */
+  readonly since?: string;
 }
 
 /** A shape for each prop of `T`, so that the compiler keeps the two in step. */
 export type Fields<T> = { readonly [K in keyof Required<T>]: Shape };
+
+/** `T` as a manifest spells it, given the names that `named` gives its props. */
+export type Spelled<T, Names extends Partial<Record<keyof T, string>> = object> = {
+  -readonly [K in keyof T as K extends keyof Names ? Names[K] & string : K]: T[K];
+};
 
 const scalar = (expected: string, accepts: (value: unknown) => boolean): Shape => ({
   type: 'scalar',
@@ -48,9 +57,8 @@ export const listOf = (of: Shape): Shape => ({ type: 'list', expected: 'a list',
 export const mapOf = (of: Shape): Shape => ({ type: 'map', expected: 'a map', of });
 export function struct<T>(given: Fields<T>, elsewhere?: Shape['elsewhere']): Shape {
   const fields = given as Record<string, Shape>;
-  const requiredProps = Object.keys(fields).filter((prop) => fields[prop].required);
-  const withFallback = Object.keys(fields).filter((prop) => fields[prop].fallback !== undefined);
-  return { type: 'struct', expected: 'a map', fields, elsewhere, requiredProps, withFallback };
+  const propsByKey = Object.fromEntries(Object.entries(fields).map(([prop, field]) => [field.key ?? prop, prop]));
+  return { type: 'struct', expected: 'a map', fields, elsewhere, propsByKey };
 }
 export const texts = listOf(text);
 export const textMap = mapOf(text);
@@ -75,26 +83,10 @@ export const keepZero = (shape: Shape): Shape => ({ ...shape, keepZero: true });
 export const orElse = (fallback: string, shape: Shape): Shape => ({ ...shape, fallback, keepZero: true });
 export const expecting = (expected: string, shape: Shape): Shape => ({ ...shape, expected });
 export const named = (key: string, shape: Shape): Shape => ({ ...shape, key });
+export const since = (release: string, shape: Shape): Shape => ({ ...shape, since: release });
 
-/** Whether Argo CD treats this value as if the field were absent. */
-export function isZero(value: unknown, shape: Shape): boolean {
-  if (shape.required || shape.keepZero) return false;
-  if (shape.type === 'scalar' || shape.type === 'opaque') return value === '' || value === false || value === 0;
-  return Object.keys(value as object).length === 0;
-}
-
-/** Checked props, in Argo CD's spelling and without defaults. Props that `shape` lacks are left out. */
-export function toSpec<T>(value: unknown, shape: Shape): T {
-  if (shape.type === 'list') return (value as unknown[]).map((item) => toSpec(item, shape.of!)) as T;
-  if (shape.type !== 'struct') return value as T;
-  const spec: Record<string, unknown> = {};
-  for (const prop of Object.keys(value as object)) {
-    const given = (value as Record<string, unknown>)[prop];
-    const field = shape.fields![prop];
-    if (given === undefined || !field) continue;
-    const written = field.type === 'struct' || field.type === 'list' ? toSpec(given, field) : given;
-    if (!isZero(written, field)) spec[field.key ?? prop] = written;
-  }
-  for (const prop of shape.withFallback!) spec[shape.fields![prop].key ?? prop] ??= shape.fields![prop].fallback;
-  return spec as T;
+/** The field of a struct that has this name in a manifest. */
+export function fieldAt({ fields, propsByKey }: Shape, key: string): Shape | undefined {
+  const prop = getKey(propsByKey!, key);
+  return prop === undefined ? undefined : fields![prop];
 }

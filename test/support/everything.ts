@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { CHART, GIT, synth, warningsOf } from './constructs';
+import { CHART, GIT } from './constructs';
 import {
   ArgoApplication,
   ArgoApplicationSpecOptions,
@@ -14,7 +14,10 @@ import {
   HelmParameter,
   HelmValueFile,
   HelmValuesFormat,
+  ArgoCheck,
 } from '../../src';
+import { Validation } from '../../src/synth/validation';
+import { formatPath } from '../../src/util/errors';
 
 /** Props that between them set every field of a spec. */
 
@@ -194,14 +197,9 @@ export function fieldsOf(value: unknown, at: string): string[] {
 
 /** The fields that a synth refuses as newer than the instance. */
 export function refusedAsTooNew(scope: Construct) {
-  try {
-    warningsOf(() => synth(scope));
-    return [];
-  } catch (error) {
-    return [
-      ...new Set(
-        [...String(error).matchAll(/ (spec\S+) needs Argo CD/g)].map(([, field]) => field.replace(/\[\d+\]/g, '[]')),
-      ),
-    ];
-  }
+  const findings = Validation.of(scope).findings();
+  const fields = findings.filter(({ check }) => check === ArgoCheck.VERSION).map(({ at }) => at!);
+  // An oci:// address and a sync option are new values of old fields.
+  const ofFields = fields.filter((at) => !at.includes('syncOptions') && !(at.at(-1) === 'repoURL' && !at.includes('syncSource')));
+  return [...new Set(ofFields.map((at) => formatPath(at).replace(/\[\d+\]/g, '[]')))];
 }

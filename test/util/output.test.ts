@@ -11,7 +11,7 @@ import {
   HelmValues,
 } from '../../src';
 import { Log } from '../../src/cli/log';
-import { writeRenderFolder } from '../../src/cli/render-folder';
+import { writeRenderFolder } from '../../src/cli/render/folder';
 import { GIT, helmApp, newChart } from '../support/constructs';
 import { Files, FIXTURES, readFiles, scratch, writeFiles } from '../support/files';
 import { attempt } from '../support/programs';
@@ -38,9 +38,9 @@ function crds(kinds?: ArgoCrdKind[], chart = newChart(), id = 'crds') {
 }
 
 function render(folder: string, texts: Record<string, string>, subfolders: string[] = []) {
-  const say = jest.fn();
-  writeRenderFolder(folder, texts, new Set(subfolders), { say } as unknown as Log);
-  return say.mock.calls.map((call) => call.join(' '));
+  const note = jest.fn();
+  writeRenderFolder(folder, texts, new Set(subfolders), { note } as unknown as Log);
+  return note.mock.calls.map((call) => call.join(' '));
 }
 
 function expectRefusal(folder: string, write: (folder: string) => void, message: string | RegExp) {

@@ -1,4 +1,4 @@
-import { readObjects, readSeparateObjects } from '../../src/helm/manifest-reader';
+import { readObjects, readSeparateObjects } from '../../src/util/yaml/objects';
 import { readYaml } from '../../src/util/yaml/reader';
 
 test.each([

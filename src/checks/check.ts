@@ -1,0 +1,78 @@
+import { ArgoCheck } from '../model/check-names';
+import { Entry, Origin, ProjectEntry, SetEntry } from '../model/entry';
+import { PlacedProblem, Problem } from '../model/finding';
+import { Inventory } from '../model/inventory';
+import { PlacedSpec, specsIn } from '../model/specs';
+import { listed } from '../util/errors';
+
+/** A pure function over an Inventory. Several may have one name. */
+export interface Check {
+  readonly name: ArgoCheck;
+  /** Whether it looks at each object by itself, so that it can run on one alone. */
+  readonly isLocal: boolean;
+  run(inventory: Inventory): Iterable<PlacedProblem>;
+}
+
+export type Problems = Iterable<Problem>;
+export type PlacedProblems = Iterable<PlacedProblem>;
+
+/** A check that compares objects. */
+export function acrossObjects(name: ArgoCheck, run: (inventory: Inventory) => PlacedProblems): Check {
+  return { name, isLocal: false, run };
+}
+
+export function forEachObject(name: ArgoCheck, look: (entry: Entry) => Problems): Check {
+  return local(
+    name,
+    ({ entries }) => entries,
+    ({ origin }) => origin,
+    look,
+  );
+}
+
+export function forEachSet(name: ArgoCheck, look: (set: SetEntry) => Problems): Check {
+  return local(
+    name,
+    ({ sets }) => sets,
+    ({ origin }) => origin,
+    look,
+  );
+}
+
+export function forEachProject(name: ArgoCheck, look: (project: ProjectEntry) => Problems): Check {
+  return local(
+    name,
+    ({ projects }) => projects,
+    ({ origin }) => origin,
+    look,
+  );
+}
+
+/** For each Application, and each template of one. */
+export function forEachSpec(name: ArgoCheck, look: (placed: PlacedSpec) => Problems): Check {
+  return local(name, specsIn, ({ entry }) => entry.origin, look);
+}
+
+function local<Subject>(
+  name: ArgoCheck,
+  subjectsIn: (inventory: Inventory) => readonly Subject[],
+  originOf: (subject: Subject) => Origin,
+  look: (subject: Subject) => Problems,
+): Check {
+  function* run(inventory: Inventory): PlacedProblems {
+    for (const subject of subjectsIn(inventory)) {
+      for (const problem of look(subject)) yield { ...problem, origin: originOf(subject) };
+    }
+  }
+  return { name, isLocal: true, run };
+}
+
+/** A problem of the first of some objects, which is about the others too. */
+export function between([first, ...others]: readonly { origin: Origin }[], problem: Problem): PlacedProblem {
+  return { ...problem, origin: first.origin, related: others.map(({ origin }) => origin) };
+}
+
+/** The names of some objects, for a message. */
+export function namesOfObjects(objects: readonly { origin: Origin }[]): string {
+  return listed(objects.map(({ origin }) => origin.name));
+}

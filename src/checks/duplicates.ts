@@ -1,0 +1,74 @@
+/** Two objects, or two Helm releases, that would be one. */
+import { between, namesOfObjects, PlacedProblems } from './check';
+import { clusterOf } from '../model/application';
+import { ApplicationEntry, Entry } from '../model/entry';
+import { SourceSpec } from '../model/fields/source';
+import { error, Problem, warning } from '../model/finding';
+import { Inventory } from '../model/inventory';
+import { releaseKeyOf, releaseOf } from '../model/source';
+import { helmSourcesOf, specOfApplication } from '../model/specs';
+import { unique } from '../util/collections';
+import { quote } from '../util/errors';
+
+interface DeployedRelease {
+  readonly application: ApplicationEntry;
+  readonly source: SourceSpec;
+  readonly name: string;
+  readonly key: string;
+}
+
+export function* checkDuplicateNames(inventory: Inventory): PlacedProblems {
+  for (const group of inventory.clashes(inventory.entries, identityOf, (entry) => entry)) {
+    const [{ manifest }, ...others] = group;
+    const problem = error(
+      ['metadata', 'name'],
+      `the ${manifest.kind} ${quote(manifest.metadata.name)} is also defined by ${namesOfObjects(others)}, ` +
+        'and the last applied would replace the others',
+      'give each a name of its own',
+    );
+    yield between(group, ifTheyMeet(group, problem));
+  }
+}
+
+export function* checkDuplicateReleases(inventory: Inventory): PlacedProblems {
+  const releases = inventory.applications.flatMap(releasesDeployedBy);
+  for (const group of inventory.clashes(
+    releases,
+    ({ key }) => key,
+    ({ application }) => application,
+  )) {
+    // The charts of one Application often share its name, and Applications of one name are reported already.
+    const owners = unique(group.map(({ application }) => application));
+    if (unique(owners.map(identityOf)).length < 2) continue;
+
+    // Two charts under one release name make different objects, as a rule.
+    const charts = unique(group.map(({ source }) => source.chart ?? source.path));
+    const { destination } = owners[0].manifest.spec;
+    const problem = (charts.length < group.length ? error : warning)(
+      ['spec'],
+      `the Helm release ${quote(group[0].name)} in ${quote(destination.namespace ?? '')} on ${clusterOf(destination)} ` +
+        `is also deployed by ${namesOfObjects(owners.slice(1))}, and they would fight over its objects`,
+      'set releaseName, or change a destination',
+    );
+    yield between(owners, ifTheyMeet(owners, problem));
+  }
+}
+
+function identityOf({ manifest: { kind, metadata } }: Entry): string {
+  return `${kind}/${metadata.namespace}/${metadata.name}`;
+}
+
+function releasesDeployedBy(application: ApplicationEntry): DeployedRelease[] {
+  const { metadata, spec } = application.manifest;
+  return helmSourcesOf(specOfApplication(application)).map(({ source }) => {
+    const { name } = releaseOf(source, metadata.name, spec.destination);
+    return { application, source, name, key: releaseKeyOf(source, metadata.name, spec.destination) };
+  });
+}
+
+/** Two files of one folder may be meant for two Argo CDs. */
+function ifTheyMeet(entries: readonly Entry[], problem: Problem): Problem {
+  const files = unique(entries.map(({ origin }) => origin.file));
+  if (files.length === 1 || !entries[0].batch.isGuess) return problem;
+  return { ...problem, level: 'warning', cause: `if these files go to one Argo CD, ${problem.cause}` };
+}

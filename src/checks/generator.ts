@@ -1,0 +1,82 @@
+/** Generators that Argo CD cannot run. */
+import { Problems } from './check';
+import { SetEntry } from '../model/entry';
+import { GeneratorKind } from '../model/fields/generator-kinds';
+import { PULL_REQUEST_PROVIDERS } from '../model/fields/pull-request-generator';
+import { REPOSITORY_PROVIDERS } from '../model/fields/scm-provider-generator';
+import { SetSpec } from '../model/fields/set';
+import { error, Problem, warning } from '../model/finding';
+import { generatorsOf, PlacedGenerator } from '../model/set';
+import { formatPath, quote } from '../util/errors';
+import { isMap, Json, JsonMap } from '../util/json';
+import { Shape, struct } from '../util/shape';
+
+const PROVIDERS: Partial<Record<GeneratorKind, Shape>> = {
+  scmProvider: struct(REPOSITORY_PROVIDERS),
+  pullRequest: struct(PULL_REQUEST_PROVIDERS),
+};
+
+export function* checkGenerators({ manifest: { spec } }: SetEntry): Problems {
+  const generators = generatorsOf(spec);
+  if (generators.length === 0) {
+    yield warning(['spec', 'generators'], 'it has no generator, so it makes no Application', 'give one');
+  }
+  for (const generator of generators) {
+    const { settings, at, depth } = generator;
+    const fault = faultInNesting(generator) ?? faultInSettings(generator) ?? faultInElements(generator, spec);
+    if (fault) yield error(at, `${formatPath(at)} ${fault.cause}`, fault.fix);
+    if (settings.template && depth > 0) {
+      yield warning(at, `Argo CD ignores the template of ${formatPath(at)}`, 'move it to the outer generator');
+    }
+  }
+}
+
+type Fault = Pick<Problem, 'cause' | 'fix'> | undefined;
+
+function faultInNesting({ kind, settings: { generators, mergeKeys }, depth }: PlacedGenerator): Fault {
+  const count = generators?.length ?? 0;
+  if (generators && depth > 1) {
+    return {
+      cause: 'is nested too deep: a matrix or a merge may hold another, but that one may not',
+      fix: 'flatten it',
+    };
+  }
+  if (kind === 'matrix' && count !== 2) {
+    return { cause: `has ${count} generators, and a matrix takes two`, fix: 'nest one in another for more' };
+  }
+  if (kind === 'merge' && (count < 2 || !mergeKeys?.length)) {
+    return { cause: 'needs two or more generators and a merge key', fix: 'give them' };
+  }
+  return undefined;
+}
+
+function faultInSettings({ kind, settings }: PlacedGenerator): Fault {
+  const has = (key: string): boolean => (settings as JsonMap)[key] !== undefined;
+  if (kind === 'git' && !has('directories') && !has('files')) {
+    return { cause: 'has neither directories nor files', fix: 'give one' };
+  }
+  if (kind === 'clusterDecisionResource' && has('name') === has('labelSelector')) {
+    return { cause: 'needs either name or labelSelector', fix: 'give one' };
+  }
+  const providers = Object.keys(PROVIDERS[kind]?.propsByKey ?? {});
+  if (providers.length > 0 && !providers.some(has)) {
+    return { cause: 'names no provider', fix: `give one of ${providers.join(', ')}` };
+  }
+  return undefined;
+}
+
+function faultInElements({ settings: { elements = [] } }: PlacedGenerator, { goTemplate }: SetSpec): Fault {
+  if (goTemplate) return undefined;
+  const parameters = elements.flatMap((element) => Object.entries(element));
+  const [name] = parameters.find((parameter) => !suitsOldTemplates(parameter)) ?? [];
+  if (name === undefined) return undefined;
+  return {
+    cause: `has a parameter ${quote(name)} that is not a string, which old-style templates refuse`,
+    fix: 'put it in quotes, or use Go templates',
+  };
+}
+
+function suitsOldTemplates([name, value]: [string, Json]): boolean {
+  if (name === 'values' && isMap(value)) return Object.entries(value).every(suitsOldTemplates);
+  return typeof value === 'string';
+}

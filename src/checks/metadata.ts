@@ -1,0 +1,67 @@
+/** Names, labels and annotations that Kubernetes refuses. */
+import { Problems } from './check';
+import { Entry } from '../model/entry';
+import { error } from '../model/finding';
+import { ArgoTrackingMethod, trackedName } from '../model/instance';
+import { MetadataAdditions } from '../model/manifest';
+import {
+  labelKeyProblem,
+  labelValueProblem,
+  MAX_LABEL_LENGTH,
+  namespaceProblem,
+  objectNameProblem,
+} from '../model/names';
+import { ALL_KNOWN, IsKnown, PlacedSpec } from '../model/specs';
+import { formatPath, quote } from '../util/errors';
+import { KeyPath } from '../util/json';
+
+export function* checkMetadata({ manifest: { metadata } }: Entry): Problems {
+  const { name, namespace } = metadata;
+  const badName = objectNameProblem(name);
+  if (badName) yield error(['metadata', 'name'], badName, 'set metadata.name');
+
+  const badNamespace = namespace ? namespaceProblem(namespace) : 'it has no namespace, so Argo CD would never see it';
+  if (badNamespace) yield error(['metadata', 'namespace'], badNamespace, 'set metadata.namespace');
+
+  yield* checkLabels(metadata, ['metadata'], ALL_KNOWN);
+}
+
+export function* checkNamesInSpec({ entry, metadata, spec, within, isKnown }: PlacedSpec): Problems {
+  if (entry.manifest.kind === 'ApplicationSet') {
+    const badName = isKnown(metadata.name) && objectNameProblem(metadata.name);
+    if (badName) yield error([...within, 'metadata', 'name'], badName, "correct the template's name");
+    yield* checkLabels(metadata, [...within, 'metadata'], isKnown);
+  }
+
+  const badProject = spec.project && isKnown(spec.project) && objectNameProblem(spec.project, 'project');
+  if (badProject) yield error([...within, 'spec', 'project'], badProject, 'correct it');
+
+  const ofNamespace = spec.syncPolicy?.managedNamespaceMetadata;
+  if (ofNamespace)
+    {yield* checkLabels(ofNamespace, [...within, 'spec', 'syncPolicy', 'managedNamespaceMetadata'], isKnown);}
+}
+
+function* checkLabels({ labels = {}, annotations = {} }: MetadataAdditions, at: KeyPath, isKnown: IsKnown): Problems {
+  for (const [key, value] of Object.entries(labels)) {
+    const badKey = isKnown(key) && labelKeyProblem(key);
+    const badValue = isKnown(value) && labelValueProblem(value, `the value of label ${key},`);
+    const cause = badKey || badValue;
+    if (cause) yield error([...at, 'labels', key], cause, `correct ${formatPath([...at, 'labels'])}`);
+  }
+  for (const key of Object.keys(annotations).filter(isKnown)) {
+    const cause = labelKeyProblem(key.toLowerCase(), 'annotation');
+    if (cause) yield error([...at, 'annotations', key], cause, `correct ${formatPath([...at, 'annotations', key])}`);
+  }
+}
+
+export function* checkTrackedName({ manifest, instance }: Entry): Problems {
+  if (manifest.kind !== 'Application' || instance.trackingMethod !== ArgoTrackingMethod.LABEL) return;
+  const name = trackedName(manifest.metadata, instance);
+  if (name.length <= MAX_LABEL_LENGTH) return;
+  yield error(
+    ['metadata', 'name'],
+    `label tracking writes ${quote(name)} into a label, ` +
+      `but it has ${name.length} characters and a label holds ${MAX_LABEL_LENGTH}`,
+    'shorten the name, or track by annotation',
+  );
+}

@@ -1,0 +1,59 @@
+import { Problems } from './check';
+import { createsNamespace } from '../model/application';
+import { error, warning } from '../model/finding';
+import { isGoDuration } from '../model/names';
+import { PlacedSpec } from '../model/specs';
+import { isDefaultSyncOption, KNOWN_SYNC_OPTIONS, syncOptionName } from '../model/sync-options';
+import { groupBy } from '../util/collections';
+import { formatPath, quote } from '../util/errors';
+import { KeyPath } from '../util/json';
+import { nearest } from '../util/suggest';
+
+/** Real options, which Argo CD reads somewhere else. */
+const MISPLACED = new Map([
+  ['Force', 'the annotation argocd.argoproj.io/sync-options of an object'],
+  ['ServerSideDiff', 'the annotation argocd.argoproj.io/compare-options'],
+]);
+
+export function* checkSyncOptions({ spec, within, isKnown }: PlacedSpec): Problems {
+  const { syncOptions = [], managedNamespaceMetadata } = spec.syncPolicy ?? {};
+  const at = [...within, 'spec', 'syncPolicy'];
+
+  for (const [index, option] of syncOptions.entries()) {
+    if (isKnown(option)) yield* checkSyncOption(option, [...at, 'syncOptions', index]);
+  }
+  for (const [name, given] of groupBy(new Set(syncOptions), syncOptionName)) {
+    if (given.length > 1)
+      {yield warning(at, `the sync option ${name} is given as ${given.join(' and as ')}`, 'keep one');}
+  }
+  if (managedNamespaceMetadata && !createsNamespace(spec) && syncOptions.every(isKnown)) {
+    yield warning(at, 'managedNamespaceMetadata does nothing without createNamespace', 'set that too');
+  }
+}
+
+/** Argo CD ignores an option that it does not know, so a slip would pass in silence. */
+function* checkSyncOption(option: string, at: KeyPath): Problems {
+  if (KNOWN_SYNC_OPTIONS.has(option) || isDefaultSyncOption(option)) return;
+  const rightPlace = MISPLACED.get(syncOptionName(option));
+  if (rightPlace) {
+    yield warning(at, `the sync option ${quote(option)} does nothing here`, `Argo CD reads it from ${rightPlace}`);
+    return;
+  }
+  const known = [...KNOWN_SYNC_OPTIONS.keys()];
+  const meant = nearest(option, known);
+  const problem = error(at, `Argo CD would ignore the sync option ${quote(option)}`, `it knows ${known.join(', ')}`);
+  yield { ...problem, meant: meant && quote(meant) };
+}
+
+export function* checkBackoff({ spec, within, isKnown }: PlacedSpec): Problems {
+  for (const field of ['duration', 'maxDuration'] as const) {
+    const duration = spec.syncPolicy?.retry?.backoff?.[field];
+    if (!duration || !isKnown(duration)) continue;
+    const isSeconds = /^[-+]?\d+$/.test(duration);
+    if (isSeconds || isGoDuration(duration)) continue;
+
+    const at = [...within, 'spec', 'syncPolicy', 'retry', 'backoff', field];
+    const cause = `${formatPath(at)} is ${quote(duration)}, which is no duration`;
+    yield error(at, cause, 'write it as "30s", "5m" or "1h30m"');
+  }
+}

@@ -1,0 +1,39 @@
+import { InvalidArgumentError } from 'commander';
+import { ArgoCheck } from '../model/check-names';
+import { namespaceProblem } from '../model/names';
+import { isBefore, parseVersion } from '../model/version';
+import { positive } from '../util/shape';
+
+// Each function reads the value of an option, or throws what commander reports as a wrong command line.
+
+export function count(given: string): number {
+  if (!positive.accepts!(Number(given))) throw new InvalidArgumentError(`It must be ${positive.expected}.`);
+  return Number(given);
+}
+
+export function commaList(given: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...given.split(',')];
+}
+
+export function kubernetesVersion(given: string): string {
+  if (!parseVersion(given)) throw new InvalidArgumentError('It must be a version such as 1.34.');
+  return given;
+}
+
+export function argoVersion(given: string): string {
+  if (parseVersion(given) && !isBefore(given, '2.6')) return given;
+  throw new InvalidArgumentError('It must be an Argo CD release from 2.6 on, such as 3.4 or v3.4.3.');
+}
+
+export function namespaceName(given: string): string {
+  const problem = namespaceProblem(given);
+  if (problem) throw new InvalidArgumentError(`The ${problem}.`);
+  return given;
+}
+
+export function checkNames(given: string, earlier: readonly string[] = []): string[] {
+  const known: string[] = Object.values(ArgoCheck);
+  const names = commaList(given, earlier);
+  if (names.every((name) => known.includes(name))) return names;
+  throw new InvalidArgumentError(`The checks are ${known.sort().join(', ')}.`);
+}

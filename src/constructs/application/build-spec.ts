@@ -1,0 +1,121 @@
+import { buildMetadata } from './build-metadata';
+import { buildSources, SourcesContext } from './build-sources';
+import { ArgoSourceHydrator, HYDRATOR } from './hydrator';
+import { TemplateDialect } from './layers';
+import { ArgoSource } from './source';
+import { ArgoApplicationSpecOptions } from './spec-options';
+import { VERSION_KEY } from '../../model/annotations';
+import { IN_CLUSTER } from '../../model/application';
+import { Declared } from '../../model/entry';
+import { APPLICATION_SETTINGS, ApplicationSpec, ArgoDestination, DESTINATION } from '../../model/fields/application';
+import { HydratorSpec } from '../../model/fields/hydrator';
+import { ArgoSyncPolicy, SYNC_POLICY_SPEC, SyncPolicySpec } from '../../model/fields/sync-policy';
+import { predates } from '../../model/instance';
+import { KNOWN_SYNC_OPTIONS } from '../../model/sync-options';
+import { BuildContext, Draft } from '../../synth/api-object';
+import { originOf } from '../../synth/place';
+import { Resolution } from '../../synth/resolution';
+import { ArgoResource } from '../../synth/resource';
+import { unique } from '../../util/collections';
+import { DataError, describe } from '../../util/errors';
+import { KeyPath } from '../../util/json';
+import { struct } from '../../util/shape';
+import { toSpec } from '../../util/shape-writer';
+
+export interface SpecInput extends ArgoApplicationSpecOptions {
+  readonly sources?: readonly ArgoSource[];
+  readonly sourceHydrator?: ArgoSourceHydrator;
+}
+
+export interface SpecContext extends BuildContext {
+  /** Where the spec goes in the manifest. */
+  readonly at: KeyPath;
+  /** Present in an ApplicationSet's template. */
+  readonly dialect?: TemplateDialect;
+}
+
+const SETTINGS = struct(APPLICATION_SETTINGS);
+
+/** Turns checked props into an Application's spec and the metadata that goes with it. */
+export function buildSpec(input: SpecInput, given: SpecContext): Draft<ApplicationSpec> {
+  const { syncPolicy, sourceHydrator, ignoreDifferences, info = [], ...others } = input;
+  const appVersion = appVersionOf(input, given.resolution);
+  const context = { ...given, appVersion };
+  const versionInfo = appVersion === undefined ? [] : [{ name: 'Version', value: appVersion }];
+
+  const spec: ApplicationSpec = {
+    project: input.project?.name ?? 'default',
+    destination: buildDestination(input.destination),
+    syncPolicy: syncPolicy && buildSyncPolicy(syncPolicy, context),
+    ...toSpec<object>({ ignoreDifferences, info: [...versionInfo, ...info], ...others }, SETTINGS),
+    sourceHydrator: sourceHydrator && buildHydrator(sourceHydrator, context),
+    ...buildSourceFields(input, context),
+  };
+  return { ...buildMetadata(input, context), spec };
+}
+
+/** What the props say that the spec will not. */
+export function declaredBy(
+  { project, sources = [], sourceHydrator }: SpecInput,
+  { resolution }: BuildContext,
+): Declared {
+  const all = sourceHydrator ? [sourceHydrator.drySource] : sources;
+  const charts = all.filter((source) => source._helm !== undefined);
+  return {
+    project: project instanceof ArgoResource ? originOf(project) : undefined,
+    chartPaths: charts.flatMap(({ _spec }) => resolution.one(_spec.path) ?? []),
+  };
+}
+
+function appVersionOf(input: SpecInput, resolution: Resolution): string | undefined {
+  const version = resolution.one(input.appVersion, ['metadata', 'annotations', VERSION_KEY]) ?? undefined;
+  const isValid = typeof version === 'string' && version !== '' && version.trim() === version;
+  if (version === undefined || isValid) return version;
+  const rule = 'must be a version, with no space or line break around it';
+  throw new DataError(['appVersion'], `is ${describe(version)}, but ${rule}; leave it out if there is none`);
+}
+
+function buildDestination(destination: ArgoDestination = {}): ArgoDestination {
+  const namesCluster = destination.name || destination.server;
+  return toSpec(namesCluster ? destination : { server: IN_CLUSTER, namespace: destination.namespace }, DESTINATION);
+}
+
+function buildSyncPolicy(policy: ArgoSyncPolicy, context: SpecContext): SyncPolicySpec | undefined {
+  const { automated, retry, managedNamespaceMetadata } = policy;
+  const syncOptions = buildSyncOptions(policy, context);
+  const spec = toSpec<SyncPolicySpec>({ automated, retry, managedNamespaceMetadata, syncOptions }, SYNC_POLICY_SPEC);
+  return Object.keys(spec).length > 0 ? spec : undefined;
+}
+
+function buildSyncOptions(policy: ArgoSyncPolicy, { at, resolution }: SpecContext): string[] {
+  const place = [...at, 'syncPolicy', 'syncOptions'];
+  const fromProps: string[] = [];
+  for (const [option, { prop, value }] of KNOWN_SYNC_OPTIONS) {
+    if (resolution.one(policy[prop], place) === value) fromProps.push(option);
+  }
+  return unique([...fromProps, ...(policy.syncOptions ?? [])]);
+}
+
+function buildSourceFields(input: SpecInput, context: SpecContext & SourcesContext): Partial<ApplicationSpec> {
+  if (!input.sources?.length) return {};
+  const isList = (count: number): boolean => count > 1 || input.alwaysListSources === true;
+  const pathTo = (index: number, count: number): KeyPath =>
+    isList(count) ? [...context.at, 'sources', index] : [...context.at, 'source'];
+
+  const sources = buildSources(input.sources, context, pathTo);
+  if (!predates(context.instance, '2.14')) sources[0].name ??= context.appVersion;
+  return isList(sources.length) ? { sources } : { source: sources[0] };
+}
+
+function buildHydrator(hydrator: ArgoSourceHydrator, context: SpecContext & SourcesContext): HydratorSpec {
+  const at = [...context.at, 'sourceHydrator', 'drySource'];
+  const [source, lender] = buildSources([hydrator.drySource], context, () => at);
+  if (lender || !source.path || source.name || source.ref || source.tagPrefix) {
+    throw new Error(
+      'sourceHydrator.drySource must be one folder of a git repository, ' +
+        'with no name, ref, tagPrefix or value file from another repository',
+    );
+  }
+  const drySource = { ...source, targetRevision: source.targetRevision ?? 'HEAD' };
+  return { ...toSpec<HydratorSpec>(hydrator, HYDRATOR), drySource };
+}

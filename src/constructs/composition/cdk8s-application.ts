@@ -1,0 +1,83 @@
+import { App, Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { HELM_FORMAT_CHECK } from './helm-format-checks';
+import { OUTPUT_CHECKS } from './output-checks';
+import { directoryFor } from '../../model/synth-output';
+import { BuildContext, Draft } from '../../synth/api-object';
+import { chartsOf, claim } from '../../synth/claims';
+import { checked, pathOf, readConstructProps } from '../../synth/construct-props';
+import { isFolderPerChart, labelOf } from '../../synth/output-files';
+import { originOf } from '../../synth/place';
+import { Validation } from '../../synth/validation';
+import { opaque, required, struct, text } from '../../util/shape';
+import {
+  APPLICATION_ELSEWHERE,
+  APPLICATION_OPTIONS,
+  ArgoApplication,
+  ArgoApplicationOptions,
+} from '../application/application';
+import { SpecInput } from '../application/build-spec';
+import { ArgoSource } from '../application/source';
+
+/** Where the output of `cdk8s synth` is committed. */
+export interface ArgoOutputRepository {
+  /** The git repository. */
+  readonly url: string;
+
+  /** The output folder, from the repository's root, such as `dist`. */
+  readonly path: string;
+
+  /**
+   * A branch, tag or commit.
+   *
+   * @default "HEAD"
+   */
+  readonly revision?: string;
+}
+
+/** Props for `ArgoCdk8sApplication`. */
+export interface ArgoCdk8sApplicationProps extends ArgoApplicationOptions {
+  /** The Chart to deploy, with the Charts nested in it that no other Application claims. */
+  readonly manifests: Chart;
+
+  /** Where the synth output is committed. */
+  readonly repository: ArgoOutputRepository;
+}
+
+export const CDK8S_CHART = required(opaque('a cdk8s Chart', Chart.isChart));
+export const REPOSITORY = required(
+  struct<ArgoOutputRepository>({ url: required(text), path: required(text), revision: text }),
+);
+
+const PROPS = struct<ArgoCdk8sApplicationProps>(
+  { ...APPLICATION_OPTIONS, manifests: CDK8S_CHART, repository: REPOSITORY },
+  APPLICATION_ELSEWHERE,
+);
+
+/** An Application that deploys a cdk8s Chart of the same app, from the committed synth output. */
+export class ArgoCdk8sApplication extends ArgoApplication {
+  private readonly repository: ArgoOutputRepository;
+
+  constructor(scope: Construct, id: string, props: ArgoCdk8sApplicationProps) {
+    const { manifests, repository, ...options } = readConstructProps(scope, id, props, PROPS);
+    if (manifests.node.root !== scope.node.root) {
+      throw new Error(`${pathOf(scope, id)}: the Chart ${manifests.node.path} is of another App; make both in one`);
+    }
+    super(scope, id, checked({ ...options, sources: [ArgoSource.directory({ ...repository, include: '*' })] }));
+    this.repository = repository;
+    claim(manifests, this);
+    Validation.of(this).add(this, ...OUTPUT_CHECKS, HELM_FORMAT_CHECK);
+  }
+
+  /** @internal */
+  protected _specInput(): SpecInput {
+    const app = App.of(this);
+    const directory = directoryFor(chartsOf(this).map(labelOf), app.outputFileExtension, isFolderPerChart(app));
+    return { ...super._specInput(), sources: [ArgoSource.directory({ ...this.repository, ...directory })] };
+  }
+
+  /** @internal */
+  protected _draft(context: BuildContext): Draft {
+    return { ...super._draft(context), deploys: chartsOf(this).map(originOf) };
+  }
+}

@@ -1,0 +1,169 @@
+import { ApiObject, Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { fitClientSideApply } from './client-side';
+import { CrdObject } from './crd-object';
+import { ArgoCrdKind, CRD_TYPE, crdNameOf, Definition } from './definitions';
+import { chartFiles, manifestModule, releaseModule } from './forms';
+import { ArgoCrdSource } from './source';
+import { unrecordedChart, unrecordedModule } from './unrecorded';
+import { RELEASE_NAME } from '../../model/annotations';
+import { ArgoCheck } from '../../model/check-names';
+import { Problem, warning } from '../../model/finding';
+import { namespaceProblem, releaseNameProblem } from '../../model/names';
+import { report } from '../../synth/announce';
+import { pathOf, readConstructProps, requireChart } from '../../synth/construct-props';
+import { writtenBy } from '../../synth/written-by';
+import { within } from '../../util/errors';
+import { writeOutput } from '../../util/output/writer';
+import { flag, listOf, oneOf, opaque, required, struct, text } from '../../util/shape';
+import { readArgument, readTexts } from '../../util/shape-reader';
+
+/** Props for `ArgoCrdsOnly`. */
+export interface ArgoCrdsOnlyProps {
+  /** Where the CRDs come from. */
+  readonly source: ArgoCrdSource;
+
+  /**
+   * The kinds to define.
+   *
+   * @default - all that the source has
+   */
+  readonly kinds?: ArgoCrdKind[];
+
+  /**
+   * Make each CRD small enough for client-side apply.
+   *
+   * From Argo CD 3.2, templates inside the generators of a matrix or a merge are then no longer validated.
+   *
+   * @default false
+   */
+  readonly fitClientSideApply?: boolean;
+}
+
+/** How a Terraform module manages CRDs. */
+export enum ArgoCrdTerraformResource {
+  /** One `helm_release` of a CRD-only chart. It is quick, and its state is small. */
+  HELM_RELEASE = 'helm_release',
+  /** One `kubernetes_manifest` for each CRD, with `prevent_destroy`. It is slow, and its state is large. */
+  KUBERNETES_MANIFEST = 'kubernetes_manifest',
+}
+
+/** Options for `ArgoCrdsOnly.writeTerraform`. */
+export interface ArgoCrdTerraformOptions {
+  /**
+   * How the module manages the CRDs.
+   *
+   * @default ArgoCrdTerraformResource.HELM_RELEASE
+   */
+  readonly resource?: ArgoCrdTerraformResource;
+
+  /**
+   * The name of the `helm_release`. Do not use that of your Argo CD release, which it would replace.
+   *
+   * @default "argocd-crds"
+   */
+  readonly releaseName?: string;
+
+  /**
+   * The namespace that holds the `helm_release`. It must exist.
+   *
+   * @default "kube-system"
+   */
+  readonly releaseNamespace?: string;
+}
+
+const PROPS = struct<ArgoCrdsOnlyProps>({
+  source: required(
+    opaque('an ArgoCrdSource, such as ArgoCrdSource.fromRelease("v3.4.3")', (value) => value instanceof ArgoCrdSource),
+  ),
+  kinds: listOf(oneOf('ArgoCrdKind', ArgoCrdKind)),
+  fitClientSideApply: flag,
+});
+
+const DEFAULT_RELEASE = 'argocd-crds';
+
+const TERRAFORM_OPTIONS = struct<ArgoCrdTerraformOptions>({
+  resource: oneOf('ArgoCrdTerraformResource', ArgoCrdTerraformResource),
+  releaseName: text,
+  releaseNamespace: text,
+});
+
+/** Argo CD's CRDs and nothing else, protected against Helm's uninstall and Argo CD's prune and delete. */
+export class ArgoCrdsOnly extends Construct {
+  private readonly objects: CrdObject[];
+  private readonly version?: string;
+
+  constructor(scope: Construct, id: string, props: ArgoCrdsOnlyProps) {
+    requireChart(scope, id);
+    const given = readConstructProps(scope, id, props, PROPS);
+    const problems: Problem[] = [];
+    const definitions = within(pathOf(scope, id), () => {
+      const chosen = chosenDefinitions(given, (problem) => problems.push(problem));
+      refuseTwins(chosen, Chart.of(scope));
+      return given.fitClientSideApply ? chosen.map(fitClientSideApply) : chosen;
+    });
+    super(scope, id);
+    this.objects = definitions.map((definition) => new CrdObject(this, definition));
+    this.version = given.source._version;
+    for (const problem of problems) report(this, ArgoCheck.CRD_DIGEST, problem);
+  }
+
+  /** Writes a Helm chart that holds only these CRDs, as they stand now. */
+  public writeHelmChart(dir: string): void {
+    readTexts(this.node.path, { dir });
+    writeOutput(dir, {
+      kind: 'CRD chart',
+      ...writtenBy([this]),
+      resources: [],
+      files: chartFiles(this.objects, this.version),
+      findUnrecorded: () => unrecordedChart(dir),
+    });
+  }
+
+  /** Writes a Terraform module for these CRDs, as they stand now. It has no provider configuration and no required variable. */
+  public writeTerraform(dir: string, options?: ArgoCrdTerraformOptions): void {
+    readTexts(this.node.path, { dir });
+    const given = readArgument(this.node.path, 'options', options, TERRAFORM_OPTIONS) ?? {};
+    const { resource, releaseName = DEFAULT_RELEASE, releaseNamespace = 'kube-system' } = given;
+    const problem = releaseNameProblem(releaseName) ?? namespaceProblem(releaseNamespace, 'releaseNamespace');
+    if (problem) throw new Error(`${this.node.path}: ${problem}; correct it`);
+
+    const isManifest = resource === ArgoCrdTerraformResource.KUBERNETES_MANIFEST;
+    if (!isManifest) this.warnIfArgoRelease(releaseName);
+    const files = isManifest
+      ? manifestModule(this.objects)
+      : releaseModule(this.objects, this.version, releaseName, releaseNamespace);
+    writeOutput(dir, {
+      kind: 'CRD module',
+      ...writtenBy([this]),
+      resources: [],
+      files,
+      findUnrecorded: () => unrecordedModule(dir),
+    });
+  }
+
+  private warnIfArgoRelease(releaseName: string): void {
+    const markedFor = this.objects[0].toJson().metadata.annotations?.[RELEASE_NAME];
+    if (markedFor !== releaseName || releaseName === DEFAULT_RELEASE) return;
+    const cause =
+      `the CRDs are marked for the release ${releaseName}. ` +
+      "If that is Argo CD's own, this module would replace it with the CRDs alone";
+    report(this, ArgoCheck.HELM_OWNERSHIP, warning([], cause, 'give releaseName another name'));
+  }
+}
+
+function chosenDefinitions({ source, kinds }: ArgoCrdsOnlyProps, warn: (problem: Problem) => void): Definition[] {
+  if (kinds?.length === 0) throw new Error('kinds is empty; leave it out for all');
+  const all = source._definitions(warn);
+  const missing = kinds?.find((kind) => !all.some((definition) => definition.kind === kind));
+  if (missing)
+    {throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);}
+  return kinds ? all.filter(({ kind }) => kinds.includes(kind)) : all;
+}
+
+function refuseTwins(definitions: readonly Definition[], chart: Chart): void {
+  const names = definitions.map(({ kind }) => crdNameOf(kind));
+  const objects = chart.node.findAll().filter(ApiObject.isApiObject);
+  const twin = objects.find((each) => each.chart === chart && each.kind === CRD_TYPE.kind && names.includes(each.name));
+  if (twin) throw new Error(`${twin.node.path} defines ${twin.name} in this Chart already; keep one, or narrow kinds`);
+}

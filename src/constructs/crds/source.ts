@@ -1,0 +1,128 @@
+import { Definition, definitionOf, definitionsIn, KINDS, PlacedDefinition } from './definitions';
+import { UPSTREAM } from './download';
+import { KNOWN_RELEASES } from './known-releases';
+import { loadRelease } from './release-cache';
+import { schemalessDefinition } from './schemaless';
+import { runWorker } from '../../fetch/worker';
+import { ChartLocation } from '../../helm/chart';
+import { Problem } from '../../model/finding';
+import { isBefore } from '../../model/version';
+import { quote, within } from '../../util/errors';
+import { shareAcrossCopies } from '../../util/identity';
+import { positive, struct, text } from '../../util/shape';
+import { readArgument, readTexts } from '../../util/shape-reader';
+import { FoundObject, manifestFiles, readObjectFile, readObjects } from '../../util/yaml/objects';
+import { HELM_CHART } from '../application/helm-options';
+import { HelmChart } from '../helm/chart';
+
+/** Options for `ArgoCrdSource.fromRelease`. */
+export interface ArgoCrdReleaseOptions {
+  /**
+   * A URL or a folder that holds `<tag>/manifests/crds/<file>`, as upstream's repository does.
+   *
+   * @default - upstream's repository on GitHub
+   */
+  readonly mirror?: string;
+
+  /**
+   * Where the CRDs are kept. Commit it, and later synths need no network.
+   *
+   * @default "argocd-crds"
+   */
+  readonly cacheDir?: string;
+
+  /**
+   * How long one file's download may take.
+   *
+   * @default 60
+   */
+  readonly timeoutSeconds?: number;
+}
+
+type Loader = (warn: (problem: Problem) => void) => Definition[];
+
+const RELEASE_OPTIONS = struct<ArgoCrdReleaseOptions>({ mirror: text, cacheDir: text, timeoutSeconds: positive });
+
+/** Where Argo CD's CRDs come from. */
+export class ArgoCrdSource {
+  /**
+   * Upstream's exact CRDs, fetched once and checked against known digests.
+   *
+   * @param version A release from 2.6 on, such as `v3.4.3`.
+   */
+  public static fromRelease(version: string, options?: ArgoCrdReleaseOptions): ArgoCrdSource {
+    readTexts('ArgoCrdSource.fromRelease', { version });
+    const given = readArgument('ArgoCrdSource.fromRelease', 'options', options, RELEASE_OPTIONS);
+    const release = within('ArgoCrdSource.fromRelease', () => releaseTagOf(String(version)));
+    const request = {
+      release,
+      mirror: given?.mirror || UPSTREAM,
+      cacheDir: given?.cacheDir || 'argocd-crds',
+      timeoutSeconds: given?.timeoutSeconds ?? 60,
+    };
+    return new ArgoCrdSource((warn) => loadRelease(request, warn), release.slice(1));
+  }
+
+  /**
+   * Argo CD's CRDs among the objects of some YAML or JSON files.
+   *
+   * @param path A file, such as a whole `install.yaml`, or a folder.
+   */
+  public static fromFiles(path: string): ArgoCrdSource {
+    readTexts('ArgoCrdSource.fromFiles', { path });
+    return new ArgoCrdSource(() => within(path, () => definitionsIn(manifestFiles(path).flatMap(definitionsInFile))));
+  }
+
+  /** The CRDs of an argo-cd chart, so that they match the chart that will adopt them. It runs Helm, on every synth. */
+  public static fromHelmChart(chart: HelmChart): ArgoCrdSource {
+    const location = readArgument('ArgoCrdSource.fromHelmChart', 'chart', chart, HELM_CHART)._location;
+    return new ArgoCrdSource(() => {
+      const output = runWorker<ChartLocation, string>('constructs/crds/chart-worker', location);
+      return within('the chart', () => definitionsIn(definitionsAmong(readObjects(output), () => 'its output')));
+    });
+  }
+
+  /** Small definitions of our own. They need no network, and the API server validates nothing against them. */
+  public static schemaless(): ArgoCrdSource {
+    return new ArgoCrdSource(() => KINDS.map(schemalessDefinition));
+  }
+
+  /** @internal */
+  public readonly _version?: string;
+  private readonly load: Loader;
+  private loaded?: Definition[];
+
+  private constructor(load: Loader, version?: string) {
+    this.load = load;
+    this._version = version;
+  }
+
+  /** @internal */
+  public _definitions(warn: (problem: Problem) => void): Definition[] {
+    return (this.loaded ??= this.load(warn));
+  }
+}
+
+shareAcrossCopies(ArgoCrdSource, 'ArgoCrdSource');
+
+function releaseTagOf(version: string): string {
+  const number = version.replace(/^v/, '');
+  if (/^\d+\.\d+\.\d+(-rc\d+)?$/.test(number) && !isBefore(number, '2.6')) return `v${number}`;
+  const ofThatMinor = KNOWN_RELEASES.filter(([minor]) => minor === number);
+  const [minor, , patch] = ofThatMinor.at(-1) ?? KNOWN_RELEASES.at(-1)!;
+  throw new Error(`${quote(version)} must be one whole Argo CD release from 2.6.0 on, such as "v${minor}.${patch}"`);
+}
+
+function definitionsInFile(file: string): PlacedDefinition[] {
+  return within(file, () => definitionsAmong(readObjectFile(file), ({ lineOf }) => `${file}:${lineOf([])}`));
+}
+
+function definitionsAmong(
+  objects: readonly FoundObject[],
+  nameOf: (object: FoundObject) => string,
+): PlacedDefinition[] {
+  return objects.flatMap((found) => {
+    const definition = definitionOf(found.object);
+    return definition ? [{ definition, place: nameOf(found) }] : [];
+  });
+}

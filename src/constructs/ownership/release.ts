@@ -1,0 +1,135 @@
+import { gitRevisionProblem } from '../../fetch/revision';
+import { isExactVersion } from '../../helm/chart';
+import { waveOf } from '../../model/annotations';
+import { clusterOf, createsNamespace, sourcesOf } from '../../model/application';
+import { ApplicationEntry } from '../../model/entry';
+import { ApplicationSpec } from '../../model/fields/application';
+import { HelmSpec } from '../../model/fields/helm';
+import { SourceSpec } from '../../model/fields/source';
+import { ArgoNamespaceMetadata } from '../../model/fields/sync-policy';
+import { trackedName } from '../../model/instance';
+import { ObjectMetadata } from '../../model/manifest';
+import { namespaceProblem, releaseNameProblem } from '../../model/names';
+import { deploysSomething, releaseOf, toolOf } from '../../model/source';
+import {
+  BuildEnvironment,
+  FileReference,
+  fileReference,
+  inlineValues,
+  isGlob,
+  SetArgument,
+  setArguments,
+} from '../../render/helm-inputs';
+import { checkedEntryOf } from '../../synth/output';
+import { quote } from '../../util/errors';
+import { ArgoApplication } from '../application/application';
+
+/** One Helm release, as Argo CD would render it. */
+export interface Release {
+  readonly application: ArgoApplication;
+  readonly metadata: ObjectMetadata;
+  /** Unique on a cluster, and safe in a file name, a shell function's name and a Terraform address. */
+  readonly id: string;
+  readonly name: string;
+  readonly namespace: string;
+  readonly cluster: string;
+  readonly wave: number;
+  readonly createNamespace: boolean;
+  readonly namespaceMetadata?: ArgoNamespaceMetadata;
+  readonly source: SourceSpec;
+  readonly helm: HelmSpec;
+  readonly valueFiles: FileReference[];
+  readonly values?: string;
+  readonly parameters: SetArgument[];
+  readonly fileParameters: { readonly name: string; readonly file: FileReference }[];
+}
+
+/** The releases of one Application. It throws where Helm alone cannot do what Argo CD does. */
+export function releasesIn(application: ArgoApplication): Release[] {
+  const entry = checkedEntryOf<ApplicationSpec>(application._object);
+  const { spec } = entry.manifest;
+  if (spec.sourceHydrator) throw new Error('Helm cannot follow a sourceHydrator; leave this Application out');
+  if (!spec.destination.namespace) {
+    throw new Error('it names no namespace, and Helm would take that of the kubeconfig; set destination.namespace');
+  }
+  const sources = sourcesOf(spec).map(({ source }) => source);
+  sources.forEach(checkRevision);
+  return sources.filter(deploysSomething).map((source) => releaseFrom(source, entry, application));
+}
+
+function releaseFrom(source: SourceSpec, entry: ApplicationEntry, application: ArgoApplication): Release {
+  const { metadata, spec } = entry.manifest;
+  if (toolOf(source, entry.declared) !== 'helm') {
+    const cause = `the source ${quote(source.path ?? source.chart!)} is not a Helm source, so Helm cannot install it`;
+    throw new Error(`${cause}; use ArgoSource.helm, or move it to another Application`);
+  }
+  const { helm = {} } = source;
+  const { name } = releaseOf(source, metadata.name, spec.destination);
+  const namespace = spec.destination.namespace!;
+  const problem = releaseNameProblem(name) ?? namespaceProblem(namespace) ?? whyUnfaithful(helm, namespace);
+  if (problem) throw new Error(problem);
+
+  const environment = {
+    trackedName: trackedName(metadata, entry.instance),
+    spec,
+    source,
+    revision: pinnedRevisionOf(source),
+  };
+  const createNamespace = createsNamespace(spec);
+  return {
+    application,
+    metadata,
+    id: `${namespace}_${name.replaceAll('.', '_')}`.replace(/^\d/, '_$&'),
+    name,
+    namespace,
+    cluster: clusterOf(spec.destination),
+    wave: waveOf(metadata),
+    createNamespace,
+    namespaceMetadata: createNamespace ? spec.syncPolicy?.managedNamespaceMetadata : undefined,
+    source,
+    helm,
+    valueFiles: (helm.valueFiles ?? []).map((file) => plainFile(file, environment)),
+    values: inlineValues(helm),
+    parameters: setArguments(environment),
+    fileParameters: (helm.fileParameters ?? []).map((each) => ({
+      name: each.name,
+      file: plainFile(each.path, environment),
+    })),
+  };
+}
+
+function pinnedRevisionOf({ chart, targetRevision = '' }: SourceSpec): string | undefined {
+  const isPinned = chart ? isExactVersion(targetRevision) : /^[\da-f]{40}$/.test(targetRevision);
+  return isPinned ? targetRevision : undefined;
+}
+
+function plainFile(file: string, environment: BuildEnvironment): FileReference {
+  if (isGlob(file) && !file.includes('://')) {
+    throw new Error(`the value file ${quote(file)} is a glob, which Helm does not expand; name each file`);
+  }
+  return fileReference(file, environment);
+}
+
+function whyUnfaithful(helm: HelmSpec, namespace: string): string | undefined {
+  if (helm.kubeVersion || helm.apiVersions?.length) {
+    return "Helm installs with the cluster's own versions, and cannot take kubeVersion or apiVersions; remove them";
+  }
+  if (helm.namespace && helm.namespace !== namespace) {
+    return 'Helm cannot put objects in one namespace and tell the chart of another; remove releaseNamespace';
+  }
+  if (helm.version && !['v3', 'v4'].includes(helm.version)) {
+    return `helmVersion ${quote(helm.version)} is neither Helm 3 nor 4; remove it`;
+  }
+  return undefined;
+}
+
+function checkRevision({ repoURL, chart, path, targetRevision = '', tagPrefix }: SourceSpec): void {
+  if (chart) return;
+  if (!repoURL.startsWith('oci://')) {
+    const problem = gitRevisionProblem(targetRevision, tagPrefix);
+    if (problem) throw new Error(problem);
+  } else if (path !== '.' || targetRevision.includes(':')) {
+    const cause = `Helm pulls only a whole chart by its version, and ${quote(repoURL)} names a folder or a digest`;
+    throw new Error(`${cause}; use HelmChart.fromOci`);
+  }
+}

@@ -1,0 +1,101 @@
+import { ApiObjectMetadata, Lazy } from 'cdk8s';
+import { Construct } from 'constructs';
+import { GO_TEMPLATES, OLD_TEMPLATES } from './dialects';
+import { ArgoGenerator, GENERATOR } from './generator';
+import { ArgoApplicationTemplate, buildTemplate, TEMPLATE } from './template';
+import { SYNC_WAVE } from '../../model/annotations';
+import { ArgoApplicationSetOptions, SET_OPTIONS, SetSpec } from '../../model/fields/set';
+import { predates } from '../../model/instance';
+import { METADATA } from '../../model/manifest';
+import { BuildContext, Draft } from '../../synth/api-object';
+import { readConstructProps } from '../../synth/construct-props';
+import { ArgoResource } from '../../synth/resource';
+import { Validation } from '../../synth/validation';
+import { integer, listOf, required, struct } from '../../util/shape';
+import { toSpec } from '../../util/shape-writer';
+import { isToken, produceTokens } from '../../util/tokens';
+import { declaredBy } from '../application/build-spec';
+import { ArgoDeletionPolicy } from '../application/spec-options';
+import { HELM_FORMAT_CHECK } from '../composition/helm-format-checks';
+
+/** Props for `ArgoApplicationSet`. */
+export interface ArgoApplicationSetProps extends ArgoApplicationSetOptions {
+  /** Where the parameters come from. The results of several are added together. */
+  readonly generators: ArgoGenerator[];
+
+  /** The Application that is made for each set of parameters. */
+  readonly template: ArgoApplicationTemplate;
+
+  /**
+   * The set's own metadata.
+   *
+   * @default - the construct's id for a name, in Argo CD's namespace
+   */
+  readonly metadata?: ApiObjectMetadata;
+
+  /**
+   * The set's own place in its parent's sync.
+   *
+   * @default 0
+   */
+  readonly syncWave?: number;
+}
+
+const OPTIONS = struct(SET_OPTIONS);
+const PROPS = struct<ArgoApplicationSetProps>(
+  {
+    ...SET_OPTIONS,
+    generators: required(listOf(GENERATOR)),
+    template: required(TEMPLATE),
+    metadata: METADATA,
+    syncWave: integer,
+  },
+  {
+    name: 'metadata.name for the set, or template.name',
+    preserveResourcesOnDeletion: 'syncPolicy.preserveResourcesOnDeletion',
+  },
+);
+
+/**
+ * Has Argo CD make one Application for each result of some generators.
+ *
+ * Deleting the set deletes those Applications and their workloads, unless `syncPolicy.preserveResourcesOnDeletion` is set.
+ */
+export class ArgoApplicationSet extends ArgoResource {
+  private readonly props: ArgoApplicationSetProps;
+
+  constructor(scope: Construct, id: string, props: ArgoApplicationSetProps) {
+    const given = readConstructProps(scope, id, props, PROPS);
+    super(scope, id, 'ApplicationSet', given.metadata);
+    this.props = given;
+    if (given.syncWave !== undefined) this.metadata.addAnnotation(SYNC_WAVE, asText(given.syncWave));
+    Validation.of(this).add(this, HELM_FORMAT_CHECK);
+  }
+
+  /** @internal */
+  protected _draft(given: BuildContext): Draft {
+    const { generators, template, syncPolicy, goTemplate = true } = this.props;
+    const context = { ...given, dialect: goTemplate ? GO_TEMPLATES : OLD_TEMPLATES };
+    const isStrictByDefault = goTemplate && !predates(given.instance, '2.8');
+    const goTemplateOptions = this.props.goTemplateOptions ?? (isStrictByDefault ? ['missingkey=error'] : []);
+
+    const spec: SetSpec = {
+      ...toSpec<object>({ ...this.props, goTemplate, goTemplateOptions }, OPTIONS),
+      generators: generators.map((generator, index) =>
+        generator._build({ ...context, at: ['spec', 'generators', index] }),
+      ),
+      template: buildTemplate(template, { ...context, at: ['spec', 'template'] }),
+    };
+    const declared = {
+      ...declaredBy(template, given),
+      saysIfPreserved: syncPolicy?.preserveResourcesOnDeletion !== undefined,
+      wantsOrphans: template.deletionPolicy === ArgoDeletionPolicy.ORPHAN,
+    };
+    return { spec, declared };
+  }
+}
+
+/** A wave that is a `Lazy` stays one. */
+function asText(wave: number): string {
+  return isToken(wave) ? Lazy.any({ produce: () => String(produceTokens(wave)) }) : String(wave);
+}

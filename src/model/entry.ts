@@ -1,0 +1,63 @@
+import { ArgoCheck } from './check-names';
+import { ApplicationSpec } from './fields/application';
+import { ProjectSpec } from './fields/project';
+import { SetSpec } from './fields/set';
+import { Instance } from './instance';
+import { Manifest } from './manifest';
+import { KeyPath } from '../util/json';
+
+/** Where something was written. Two origins are the same only if they are one object. */
+export interface Origin {
+  /** A construct's path, or a file and a line. */
+  readonly name: string;
+  readonly file?: string;
+  /** The line of a field in that file. */
+  readonly lineOf?: (at: KeyPath) => number;
+  readonly disabledChecks?: readonly ArgoCheck[];
+}
+
+/** Objects that are applied together: those of a Chart, or of a folder. */
+export interface Batch extends Origin {
+  /** Whether its objects are only likely to be applied together. */
+  readonly isGuess?: boolean;
+}
+
+/** Where an object is, which is known before its manifest is. */
+export interface Place {
+  readonly origin: Origin;
+  readonly batch: Batch;
+  readonly instance: Instance;
+}
+
+/** What only code can say of an object. */
+export interface Declared {
+  readonly dependsOn?: readonly Place[];
+  /** The very project that it was given, where that is a construct. */
+  readonly project?: Origin;
+  /** The paths of its sources in git that are charts. */
+  readonly chartPaths?: readonly string[];
+  /** Whether it is meant to be among the objects that it deploys. */
+  readonly isSelfManaged?: boolean;
+  /** Whether a set's props say if its workloads are to outlive it. The manifest does not show a false. */
+  readonly saysIfPreserved?: boolean;
+  /** Whether a set's template asks for its workloads to stay. */
+  readonly wantsOrphans?: boolean;
+}
+
+/** An object, as plain data. It never changes. */
+export interface Entry<Spec = object> extends Place {
+  readonly manifest: Manifest<Spec>;
+  /** The batches that an Application deploys. */
+  readonly deploys?: readonly Batch[];
+  /** Absent for an object that was read from a file. */
+  readonly declared?: Declared;
+}
+
+export type ApplicationEntry = Entry<ApplicationSpec>;
+export type SetEntry = Entry<SetSpec>;
+export type ProjectEntry = Entry<ProjectSpec>;
+
+/** Checks need no more of a Namespace than its name and its place. */
+export function namespaceEntry(place: Place, name: string): Entry {
+  return { ...place, manifest: { apiVersion: 'v1', kind: 'Namespace', metadata: { name }, spec: {} } };
+}

@@ -1,0 +1,101 @@
+/** An Inventory of objects that were read from files. */
+import * as path from 'path';
+import { sourcesOf } from './application';
+import { ArgoCheck } from './check-names';
+import { Batch, Entry, namespaceEntry, Origin } from './entry';
+import { ApplicationSpec } from './fields/application';
+import { Finding } from './finding';
+import { matchesGlob } from './glob';
+import { Instance } from './instance';
+import { Inventory } from './inventory';
+import { argoKindOf, Manifest } from './manifest';
+import { readManifest } from './reading';
+import { synthOutputGlobOf } from './synth-output';
+import { groupBy, unique } from '../util/collections';
+import { DataError, messageOf } from '../util/errors';
+import { pathFrom } from '../util/files';
+import { getPath, JsonMap, KeyPath } from '../util/json';
+
+export interface FileObject {
+  readonly file: string;
+  readonly object: JsonMap;
+  lineOf(at: KeyPath): number;
+}
+
+export interface ReadingOptions {
+  readonly instance: Instance;
+  /** For objects that name none, as `kubectl apply --namespace` gives it. */
+  readonly namespace?: string;
+  readonly disabledChecks?: readonly ArgoCheck[];
+  /** Told of a field that no release of Argo CD has. */
+  onUnknownField?(origin: Origin, at: KeyPath, known: readonly string[]): void;
+}
+
+/** One Chart's file or folder, or a folder of other files. */
+interface FileBatch extends Batch {
+  readonly files: string[];
+}
+
+const SYNTH_OUTPUT = /\.k8s\.ya?ml$/;
+const FILE_OF_ONE_OBJECT = /^[A-Z]\w*\./;
+
+export function originInFile({ file, lineOf }: FileObject, disabledChecks?: readonly ArgoCheck[]): Origin {
+  return { name: `${file}:${lineOf([])}`, file, lineOf, disabledChecks };
+}
+
+/** An error that was thrown while an object was read. */
+export function findingOfFailure(failure: unknown, origin: Origin): Finding {
+  return { level: 'error', origin, at: failure instanceof DataError ? failure.path : [], cause: messageOf(failure) };
+}
+
+/** An object whose fields have the wrong types is left out, and has a finding. */
+export function inventoryOfFiles(
+  objects: readonly FileObject[],
+  options: ReadingOptions,
+): { inventory: Inventory; findings: Finding[] } {
+  const batches = batchesByFile(objects.map(({ file }) => file));
+  const ofCharts = unique(batches.values()).filter(({ isGuess }) => !isGuess);
+  const entries: Entry[] = [];
+  const namespaces: Entry[] = [];
+  const findings: Finding[] = [];
+
+  for (const input of objects) {
+    const { object, file } = input;
+    const origin = originInFile(input, options.disabledChecks);
+    const place = { origin, batch: batches.get(file)!, instance: options.instance };
+    if (object.apiVersion === 'v1' && object.kind === 'Namespace') {
+      namespaces.push(namespaceEntry(place, String(getPath(object, ['metadata', 'name']))));
+    }
+    if (!argoKindOf(object)) continue;
+    try {
+      const manifest = readManifest(object, (at, _value, known) => options.onUnknownField?.(origin, at, known));
+      manifest.metadata.namespace ||= options.namespace;
+      entries.push({ ...place, manifest, deploys: chartsDeployedBy(manifest, place.batch, ofCharts) });
+    } catch (failure) {
+      findings.push(findingOfFailure(failure, origin));
+    }
+  }
+  return { inventory: new Inventory(entries, namespaces), findings };
+}
+
+function batchesByFile(files: readonly string[]): Map<string, FileBatch> {
+  const batches = new Map<string, FileBatch>();
+  for (const [name, members] of groupBy(unique(files), batchNameOf)) {
+    const batch = { name, files: members, isGuess: !members.every((file) => SYNTH_OUTPUT.test(file)) };
+    for (const file of members) batches.set(file, batch);
+  }
+  return batches;
+}
+
+function batchNameOf(file: string): string {
+  const isWholeChart = SYNTH_OUTPUT.test(file) && !FILE_OF_ONE_OBJECT.test(path.basename(file));
+  return isWholeChart ? file : path.dirname(file);
+}
+
+/** An Application that synth has written names the Charts that it deploys, which are beside its own. */
+function chartsDeployedBy({ kind, spec }: Manifest, own: FileBatch, charts: readonly FileBatch[]): Batch[] {
+  if (kind !== 'Application' || own.isGuess) return [];
+  const globs = sourcesOf(spec as ApplicationSpec).flatMap(({ source }) => synthOutputGlobOf(source) ?? []);
+  const output = path.dirname(own.name);
+  return globs.flatMap((glob) => charts.filter(({ files: [file] }) => matchesGlob(glob, pathFrom(output, file))));
+}

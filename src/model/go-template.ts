@@ -1,0 +1,48 @@
+/** The Go templates in an ApplicationSet's strings. */
+import { findStrings, KeyPath, PlacedString } from '../util/json';
+
+/** What `ArgoTemplate.literal` and `ArgoTemplate.typed` leave in a text. */
+export const LITERAL_BRACES = '{{`{{`}}';
+export const TYPED_MARK = '{{/* typed */}}';
+
+const ACTION = /(\{\{(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|[^"`{}]|\{(?!\{)|\}(?!\}))*\}\})/;
+const COMMENT = /\{\{-? ?\/\*[^]*?\*\/ ?-?\}\}/g;
+const HELM_BUILT_IN = /(^|[\s(|$])\.(Values|Release|Chart|Capabilities|Files|Template)\b|^(include|tpl|required) /;
+
+/** An action with its braces, or the plain text between two. */
+export interface TemplatePart {
+  readonly text: string;
+  readonly isAction: boolean;
+}
+
+export function partsOf(template: string): TemplatePart[] {
+  return template.split(ACTION).map((text, index) => ({ text, isAction: index % 2 === 1 }));
+}
+
+export function bodyOf(action: TemplatePart): string {
+  return action.text.slice(2, -2).trim();
+}
+
+/** What stands between the braces of each action, without comments and the marks that trim space. */
+export function actionsOf(template: string): string[] {
+  const actions = partsOf(template.replace(COMMENT, '')).filter(({ isAction }) => isAction);
+  return actions.map((action) =>
+    bodyOf(action)
+      .replace(/^- | -$/g, '')
+      .trim(),
+  );
+}
+
+export function hasUnclosedAction(template: string): boolean {
+  return partsOf(template.replace(COMMENT, '')).some(({ text, isAction }) => !isAction && text.includes('{{'));
+}
+
+/** Whether an action uses what only Helm gives a template, such as `.Values`. */
+export function isForHelm(action: string): boolean {
+  return HELM_BUILT_IN.test(action);
+}
+
+/** Each string of some data that has `{{`. */
+export function templatesIn(data: unknown, at: KeyPath): PlacedString[] {
+  return findStrings(data, at, (text) => text.includes('{{'));
+}

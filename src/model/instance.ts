@@ -1,0 +1,50 @@
+import { ObjectMetadata } from './manifest';
+import { labelKeyProblem, namespaceProblem } from './names';
+import { isBefore, parseVersion } from './version';
+import { quote } from '../util/errors';
+
+/** How Argo CD marks the objects of an Application: `application.resourceTrackingMethod` in `argocd-cm`. */
+export enum ArgoTrackingMethod {
+  /** By an annotation. The default from Argo CD 3.0. */
+  ANNOTATION = 'annotation',
+  /** By a label, which limits an Application's name to 63 characters. The default before 3.0. */
+  LABEL = 'label',
+  /** By an annotation, with a label for other tools. */
+  ANNOTATION_AND_LABEL = 'annotation+label',
+}
+
+/** What is known of the Argo CD that reads an object. */
+export interface Instance {
+  /** If it is absent, every field is allowed. */
+  readonly version?: string;
+  readonly namespace: string;
+  readonly trackingMethod: ArgoTrackingMethod;
+  readonly instanceLabelKey: string;
+  /** Whether all the objects that have this instance go to one Argo CD. Otherwise they only have its settings. */
+  readonly isShared: boolean;
+}
+
+/** An instance with these settings, and Argo CD's defaults for the others. */
+export function instanceWith(settings: Partial<Instance>): Instance {
+  const { version, namespace = 'argocd', instanceLabelKey = 'app.kubernetes.io/instance', isShared = false } = settings;
+  if (version !== undefined && (!parseVersion(version) || isBefore(version, '2.6'))) {
+    throw new Error(`version ${quote(version)} must be an Argo CD release from 2.6 on, such as "3.4" or "v3.4.3"`);
+  }
+  const problem = namespaceProblem(namespace) ?? labelKeyProblem(instanceLabelKey);
+  if (problem) throw new Error(problem);
+
+  const usualTracking = predates(settings, '3.0') ? ArgoTrackingMethod.LABEL : ArgoTrackingMethod.ANNOTATION;
+  return { version, namespace, trackingMethod: settings.trackingMethod ?? usualTracking, instanceLabelKey, isShared };
+}
+
+export const DEFAULT_INSTANCE = instanceWith({});
+
+/** Whether an instance is known to be older than a release, such as `2.14`. */
+export function predates({ version }: Pick<Instance, 'version'>, release: string): boolean {
+  return version !== undefined && isBefore(version, release);
+}
+
+/** The name by which Argo CD marks an Application's objects. */
+export function trackedName({ name, namespace }: ObjectMetadata, instance: Instance): string {
+  return !namespace || namespace === instance.namespace ? name : `${namespace}_${name}`;
+}

@@ -1,0 +1,44 @@
+/** An object of a file, as a manifest. */
+import { Manifest, shapeOf } from './manifest';
+import { isMap, JsonMap } from '../util/json';
+import { readSpec, UnknownField } from '../util/shape-reader';
+
+const SERVER_FIELDS = [
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+  'selfLink',
+];
+
+const SERVER_ANNOTATIONS = [
+  'kubectl.kubernetes.io/last-applied-configuration',
+  'notified.notifications.argoproj.io',
+  'argocd.argoproj.io/refresh',
+  'argocd.argoproj.io/tracking-id',
+];
+
+/** Checks the types of an object of one of Argo CD's kinds, and leaves out what a cluster has added to it. */
+export function readManifest<Spec = object>(object: JsonMap, onUnknown?: UnknownField): Manifest<Spec> {
+  const written = without(object, ['status', 'operation']);
+  if (object.kind === 'AppProject') written.spec ??= {};
+  if (isMap(object.metadata)) written.metadata = metadataAsWritten(object.metadata);
+  return readSpec(written, shapeOf(String(object.kind)), [], onUnknown);
+}
+
+export function isServerAnnotation(key: string): boolean {
+  return SERVER_ANNOTATIONS.includes(key);
+}
+
+function metadataAsWritten(metadata: JsonMap): JsonMap {
+  const written = without(metadata, SERVER_FIELDS);
+  if (isMap(metadata.annotations)) written.annotations = without(metadata.annotations, SERVER_ANNOTATIONS);
+  return written;
+}
+
+function without(map: JsonMap, keys: readonly string[]): JsonMap {
+  return Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
+}

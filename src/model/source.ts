@@ -1,0 +1,77 @@
+/** What Argo CD makes of one source. */
+import { clusterOf } from './application';
+import { ArgoDestination } from './fields/application';
+import { SourceSpec, TOOL_SETTINGS } from './fields/source';
+import { isZero, withoutDefaults } from '../util/shape-writer';
+
+export type Tool = keyof typeof TOOL_SETTINGS;
+
+const TOOLS: readonly Tool[] = ['plugin', 'kustomize', 'directory', 'helm'];
+const KUSTOMIZATION = /^(kustomization\.ya?ml|Kustomization)$/;
+
+/** What is known of a source's folder. */
+export interface FolderFacts {
+  /** The folders that code has said are charts. */
+  readonly chartPaths?: readonly string[];
+  /** The names of its files, once it is fetched. */
+  readonly files?: readonly string[];
+}
+
+/** The tools that a source has settings for. Argo CD drops a block that holds only defaults. */
+export function toolsNamedBy(source: SourceSpec): Tool[] {
+  return TOOLS.filter((tool) => {
+    const shape = TOOL_SETTINGS[tool];
+    return source[tool] !== undefined && !isZero(withoutDefaults(source[tool], shape), shape);
+  });
+}
+
+/** The tool that renders a source. Nothing, if that depends on files that are not known, or it renders nothing. */
+export function toolOf(source: SourceSpec, { chartPaths = [], files }: FolderFacts = {}): Tool | undefined {
+  const [named] = toolsNamedBy(source);
+  if (named && named !== 'helm') return named;
+  if (source.chart) return 'helm';
+  if (source.path && (named || chartPaths.includes(source.path))) return 'helm';
+  if (!files) return undefined;
+  if (files.some((name) => KUSTOMIZATION.test(name))) return 'kustomize';
+  return files.includes('Chart.yaml') ? 'helm' : 'directory';
+}
+
+/** False for a source that only lends its files to others. */
+export function deploysSomething({ chart, path }: SourceSpec): boolean {
+  return Boolean(chart || path);
+}
+
+export interface ReleaseId {
+  readonly name: string;
+  readonly namespace?: string;
+}
+
+/** The release that Helm is told of, if Helm renders this source. */
+export function releaseOf({ helm }: SourceSpec, application: string, destination: ArgoDestination): ReleaseId {
+  return { name: helm?.releaseName || application, namespace: helm?.namespace || destination.namespace };
+}
+
+/** The same for two sources whose releases would be one, if one Argo CD deployed both. */
+export function releaseKeyOf(source: SourceSpec, application: string, destination: ArgoDestination): string {
+  const { name } = releaseOf(source, application, destination);
+  return JSON.stringify([name, destination.namespace ?? '', clusterOf(destination)]);
+}
+
+/** The `ref` that a value file's path starts with. `$ARGOCD_…` is a build variable and no ref. */
+export function refOf(path: string): string | undefined {
+  return /^\$(?!ARGOCD_|\{|\$)([^/]+)/.exec(path)?.[1];
+}
+
+/** Beside `oci://` Argo CD ignores `chart`, which does no harm if the address ends in the chart's name. */
+export function namesOciArtifact({ repoURL, chart }: SourceSpec): boolean {
+  return Boolean(chart) && repoURL.startsWith('oci://') && repoURL.endsWith(`/${chart}`);
+}
+
+/** Whether the source is Argo CD's own chart or repository. */
+export function isArgoCd({ chart = '', path = '', repoURL }: SourceSpec): boolean {
+  return (
+    /^argo-?cd$/.test(chart) ||
+    /(^|\/)charts\/argo-cd\/?$/.test(path) ||
+    /\/(argoproj\/argo-cd(\.git)?|argo-helm\/argo-cd)$/.test(repoURL)
+  );
+}

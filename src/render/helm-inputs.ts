@@ -1,0 +1,99 @@
+/** What Argo CD's repo-server gives to Helm for one source. */
+import * as path from 'path';
+import { writeValues } from '../helm/values-writer';
+import { sourcesOf } from '../model/application';
+import { ApplicationSpec } from '../model/fields/application';
+import { HelmSpec } from '../model/fields/helm';
+import { SourceSpec } from '../model/fields/source';
+import { refOf } from '../model/source';
+import { quote } from '../util/errors';
+import { getKey } from '../util/json';
+
+/** What Argo CD's build variables are made from. */
+export interface BuildEnvironment {
+  /** The name by which Argo CD tracks the Application. */
+  readonly trackedName: string;
+  readonly spec: ApplicationSpec;
+  readonly source: SourceSpec;
+  /** The commit or the chart's version, where that is known. */
+  readonly revision?: string;
+}
+
+/** A file that Helm is given: a download, or a path from the root of a source's repository or unpacked chart. */
+export type FileReference = { readonly url: string } | { readonly source: SourceSpec; readonly path: string };
+
+export interface SetArgument {
+  readonly flag: '--set' | '--set-string';
+  readonly name: string;
+  readonly value: string;
+}
+
+/** Replaces build variables, as Go's `os.Expand` does. */
+function substitute(text: string, { trackedName, spec, source, revision }: BuildEnvironment): string {
+  const variables: Record<string, string | undefined> = {
+    $: '$',
+    ARGOCD_APP_NAME: trackedName,
+    ARGOCD_APP_NAMESPACE: spec.destination.namespace,
+    ARGOCD_APP_PROJECT_NAME: spec.project,
+    ARGOCD_APP_REVISION: revision,
+    ARGOCD_APP_REVISION_SHORT: revision?.slice(0, 7),
+    ARGOCD_APP_REVISION_SHORT_8: revision?.slice(0, 8),
+    ARGOCD_APP_SOURCE_REPO_URL: source.repoURL,
+    ARGOCD_APP_SOURCE_PATH: source.path,
+    ARGOCD_APP_SOURCE_TARGET_REVISION: source.targetRevision,
+  };
+  return text.replace(/\$(?:\{([^}]*)\}|\{|([*#$@!?\d-]|\w+))/g, (_, braced?: string, bare?: string) => {
+    const name = braced ?? bare ?? '';
+    if (revision === undefined && name.startsWith('ARGOCD_APP_REVISION')) {
+      throw new Error(`$${name} is known only once Argo CD has fetched the source; write the value out`);
+    }
+    return getKey(variables, name) ?? '';
+  });
+}
+
+/** In the order in which Helm applies them. Of two with one name and flag, the last counts. */
+export function setArguments(environment: BuildEnvironment): SetArgument[] {
+  return (['--set', '--set-string'] as const).flatMap((flag) => {
+    const parameters = (environment.source.helm?.parameters ?? []).filter(
+      ({ forceString }) => Boolean(forceString) === (flag === '--set-string'),
+    );
+    return [...new Map(parameters.map(({ name, value = '' }) => [name, value]))].map(([name, given]) => {
+      const value = substitute(given, environment);
+      return {
+        flag,
+        name,
+        value: value.startsWith('{') && value.endsWith('}') ? value : value.replace(/(?<!\\),/g, '\\,'),
+      };
+    });
+  });
+}
+
+export function fileReference(given: string, environment: BuildEnvironment): FileReference {
+  const ref = refOf(given);
+  const lender =
+    ref === undefined ? undefined : sourcesOf(environment.spec).find(({ source }) => source.ref === ref)?.source;
+  if (ref !== undefined && !lender) {
+    throw new Error(`the file ${quote(given)} needs a source with the ref ${quote(ref)}, and there is none`);
+  }
+  const file = substitute(lender ? given.slice(ref!.length + 1) : given, environment);
+  if (/^https?:\/\//.test(file)) return { url: file };
+  if (/^[a-z][\w+.-]*:/i.test(file)) {
+    throw new Error(`the file ${quote(given)} has a scheme that only a Helm plugin can read`);
+  }
+
+  const source = lender ?? environment.source;
+  const joined = path.posix.join(file.startsWith('/') || source.chart ? '.' : (source.path ?? '.'), file);
+  if (/^\.\.(\/|$)/.test(joined)) {
+    throw new Error(`the file ${quote(given)} is outside its repository, which Argo CD refuses`);
+  }
+  return { source, path: joined };
+}
+
+export function isGlob(file: string): boolean {
+  return /[*?[]/.test(file);
+}
+
+/** The values file that Argo CD writes for the inline values. Helm 4.2 can pass over one that has no final newline. */
+export function inlineValues({ valuesObject, values }: HelmSpec = {}): string | undefined {
+  return valuesObject ? writeValues(valuesObject) : values && (values.endsWith('\n') ? values : `${values}\n`);
+}

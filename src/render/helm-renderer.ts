@@ -1,0 +1,111 @@
+import * as fs from 'fs';
+import * as path from 'path';
+import { inlineValues, setArguments } from './helm-inputs';
+import { RenderedSource, RenderOptions, RenderProblem, SourceJob, SourceRenderer } from './source-renderer';
+import { locateFile, valueFilesOf } from './value-files';
+import { Fetcher } from '../fetch/fetcher';
+import { Helm } from '../fetch/helm';
+import { Workspace } from '../fetch/workspace';
+import { readChartFiles } from '../helm/chart-files';
+import { ChartKeys, readLeniently } from '../helm/chart-keys';
+import { mergeValues, valuesAt } from '../helm/merge';
+import { escapeForSet, keysOfParameter } from '../helm/parameter';
+import { ArgoCheck } from '../model/check-names';
+import { warning } from '../model/finding';
+import { releaseOf } from '../model/source';
+import { formatPath, within } from '../util/errors';
+import { readText } from '../util/files';
+import { getPath, JsonMap } from '../util/json';
+import { MAX_VALUES_FILE_BYTES } from '../util/limits';
+import { FoundObject, readObjects, secondObjectLine } from '../util/yaml/objects';
+
+/** Runs Helm as Argo CD's repo-server does. */
+export class HelmRenderer implements SourceRenderer {
+  private readonly chartKeys = new Map<string, ChartKeys | undefined>();
+
+  constructor(
+    private readonly helm: Helm,
+    private readonly fetcher: Fetcher,
+    private readonly workspace: Workspace,
+    private readonly options: RenderOptions,
+  ) {}
+
+  public async render(job: SourceJob): Promise<RenderedSource> {
+    const files = [...(await valueFilesOf(job, this.fetcher)), ...this.inlineFileOf(job)];
+    const values = givenValues(job, files);
+    const output = await this.helm.template(job.folder, await this.argumentsFor(job, files));
+    const found = within("Helm's output", () => readObjects(output));
+    return {
+      objects: found.map(({ object }) => object),
+      problems: [...found.flatMap(checkSeparator), ...this.checkKeys(values, job.folder)],
+    };
+  }
+
+  private inlineFileOf({ source }: SourceJob): string[] {
+    const values = inlineValues(source.helm);
+    if (!values) return [];
+    const file = path.join(this.workspace.newFolder(), 'values.yaml');
+    fs.writeFileSync(file, values, { mode: 0o600 });
+    return [file];
+  }
+
+  private async argumentsFor(job: SourceJob, files: readonly string[]): Promise<string[]> {
+    const { helm = {} } = job.source;
+    const release = releaseOf(job.source, job.application, job.spec.destination);
+    const kubeVersion = /\d+(\.\d+)+/.exec(helm.kubeVersion ?? this.options.kubeVersion ?? '')?.[0];
+    const apiVersions = helm.apiVersions ?? this.options.apiVersions ?? [];
+
+    const args = [`--name-template=${release.name}`, `--namespace=${release.namespace || 'default'}`];
+    if (kubeVersion) args.push(`--kube-version=${kubeVersion}`);
+    for (const { flag, name, value } of setArguments(job)) args.push(`${flag}=${name}=${value}`);
+    for (const parameter of helm.fileParameters ?? []) {
+      const { file } = await locateFile(parameter.path, job, this.fetcher);
+      args.push(`--set-file=${parameter.name}=${escapeForSet(file)}`);
+    }
+    for (const file of files) args.push(`--values=${csvField(file)}`);
+    for (const version of apiVersions) args.push(`--api-versions=${version}`);
+    if (!helm.skipCrds) args.push('--include-crds');
+    if (helm.skipSchemaValidation) args.push('--skip-schema-validation');
+    if (helm.skipTests) args.push('--skip-tests');
+    return args;
+  }
+
+  private checkKeys(values: JsonMap, chart: string): RenderProblem[] {
+    if (Object.keys(values).length === 0) return [];
+    if (!this.chartKeys.has(chart)) this.chartKeys.set(chart, ChartKeys.of(readChartFiles(chart)));
+    const keys = this.chartKeys.get(chart);
+
+    const kind = { check: ArgoCheck.VALUES, level: this.options.strict ? 'error' : 'warning' } as const;
+    if (!keys)
+      {return [
+        { ...kind, cause: 'the values were not held against the chart, whose own values.yaml is not valid YAML' },
+      ];}
+    return keys.unknownIn(values).map(({ path: at, meant }) => ({
+      ...kind,
+      cause: `the chart does not know the value ${formatPath(at)}`,
+      fix: 'remove it',
+      meant: meant && formatPath([...at.slice(0, -1), meant]),
+    }));
+  }
+}
+
+/** All that the user gives the chart, for the check of its keys. */
+function givenValues({ source }: SourceJob, files: readonly string[]): JsonMap {
+  const { parameters = [], fileParameters = [] } = source.helm ?? {};
+  const named = [...parameters, ...fileParameters].map(({ name }) => valuesAt(keysOfParameter(name), null));
+  const localFiles = files.filter((file) => path.isAbsolute(file));
+  const contents = localFiles.map((file) => within(path.basename(file), () => readText(file, MAX_VALUES_FILE_BYTES)));
+  return mergeValues([...named, ...contents.map((content) => readLeniently(content) ?? {})]);
+}
+
+function checkSeparator({ object, document }: FoundObject): RenderProblem[] {
+  if (secondObjectLine(document) === undefined) return [];
+  const name = `${object.kind} ${getPath(object, ['metadata', 'name'])}`;
+  const cause = `the chart prints no "---" before the ${name}, so Argo CD loses the object before it`;
+  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, 'correct the chart') }];
+}
+
+/** Helm reads `--values` as a line of CSV. */
+function csvField(field: string): string {
+  return /[,"\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field;
+}

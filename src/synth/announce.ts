@@ -1,0 +1,34 @@
+/** The one place where the library prints a finding. */
+import { IConstruct } from 'constructs';
+import { about } from './place';
+import { onRoot } from './root';
+import { findingsOf } from '../checks/list';
+import { ArgoCheck } from '../model/check-names';
+import { explain, Finding, isError, Problem, whereIs } from '../model/finding';
+import { withoutCredentials } from '../util/credentials';
+
+export function formatFinding(finding: Finding): string {
+  return `${withoutCredentials(whereIs(finding))}: ${explain(finding)}`;
+}
+
+/** Prints each warning that the app has not printed before. */
+export function announceWarnings(construct: IConstruct, findings: readonly Finding[]): void {
+  for (const finding of findings.filter((each) => !isError(each))) {
+    const announced = onRoot(construct, 'announced', () => new Set<string>());
+    const message = formatFinding(finding);
+    if (!announced.has(message)) console.warn(`Warning: ${message}`);
+    announced.add(message);
+  }
+}
+
+/** Prints the warnings, and throws if there is an error. */
+export function announce(construct: IConstruct, findings: readonly Finding[]): void {
+  announceWarnings(construct, findings);
+  const errors = findings.filter(isError);
+  if (errors.length > 0) throw new Error(errors.map(formatFinding).join('\n'));
+}
+
+/** For a problem that is found outside synth. */
+export function report(construct: IConstruct, check: ArgoCheck, problem: Problem): void {
+  announce(construct, findingsOf(check, [about([construct], problem)]));
+}

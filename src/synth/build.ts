@@ -1,0 +1,46 @@
+/** From a construct to its entry. */
+import { ArgoApiObject, Draft } from './api-object';
+import { applyPatches } from './patches';
+import { placeOf } from './place';
+import { Resolution } from './resolution';
+import { checkWriting } from './writing-checks';
+import { Entry } from '../model/entry';
+import { Finding } from '../model/finding';
+import { Manifest, NAMED_METADATA, shapeOf, withAdditions } from '../model/manifest';
+import { messageOf } from '../util/errors';
+import { readSpec } from '../util/shape-reader';
+
+export interface Built {
+  /** Absent if the manifest could not be made. A finding then says why. */
+  readonly entry?: Entry;
+  /** What is wrong with the way in which cdk8s writes it. */
+  readonly findings: readonly Finding[];
+}
+
+export function build(object: ArgoApiObject): Built {
+  const place = placeOf(object.resource);
+  const context = object.newContext();
+  let entry: Entry;
+  try {
+    const draft = object.draft(context);
+    const manifest = manifestFrom(draft, object, context.resolution);
+    entry = { ...place, manifest, deploys: draft.deploys, declared: draft.declared ?? {} };
+  } catch (failure) {
+    return { findings: [{ level: 'error', origin: place.origin, cause: messageOf(failure) }] };
+  }
+  return { entry, findings: checkWriting(entry, object) };
+}
+
+function manifestFrom(draft: Draft, object: ArgoApiObject, resolution: Resolution): Manifest {
+  const { apiVersion, kind } = object;
+  const patches = object.jsonPatches.value;
+  const metadata = withAdditions(object.metadata.resolved(), draft);
+  const resolved = resolution.all({ apiVersion, kind, metadata, spec: draft.spec });
+  const manifest = applyPatches(resolved, patches);
+
+  // Patches and resolvers can write anything, and the checks rely on the types.
+  readSpec(manifest.metadata, NAMED_METADATA, ['metadata']);
+  if (patches.length > 0 || resolution.hasReplaced) readSpec(manifest, shapeOf(kind), []);
+  resolution.decorate(manifest.metadata);
+  return manifest;
+}

@@ -1,0 +1,106 @@
+/**
+ * cdk8s validates the whole app once for each Chart, so results must be kept. No code says when one is out of date:
+ * state of ours is `Tracked` or `Scoped`, and tells the cache when it changes. Anything else, such as a `Lazy`, is
+ * watched, and read again before a result that came from it is used.
+ */
+import { isDeepStrictEqual } from 'util';
+import { IConstruct } from 'constructs';
+import { onRoot } from './root';
+
+interface Watch {
+  readonly read: () => unknown;
+  readonly seen: unknown;
+  /** The last round in which it was found unchanged. */
+  round: number;
+}
+
+interface Result {
+  readonly value: unknown;
+  readonly watches: ReadonlySet<Watch>;
+}
+
+/** The results of one app. */
+export class Cache {
+  public static of(construct: IConstruct): Cache {
+    return onRoot(construct, 'cache', () => new Cache());
+  }
+
+  private results = new Map<string, Map<IConstruct, Result>>();
+  /** For each computation that is under way, the watches that it has come to rely on. */
+  private readonly running: Set<ReadonlySet<Watch>>[] = [];
+  /** A round is one question from outside. Within it, a watch is read only once. */
+  private round = 0;
+
+  public get isComputing(): boolean {
+    return this.running.length > 0;
+  }
+
+  /** The result of `compute`, which runs only if something that it read last time has changed. */
+  public keep<T>(name: string, owner: IConstruct, compute: () => T): T {
+    if (!this.isComputing) this.round++;
+    const result = this.find(name, owner) ?? this.compute(name, owner, compute);
+    this.relyOn(result.watches);
+    return result.value as T;
+  }
+
+  public has(name: string, owner: IConstruct): boolean {
+    return this.find(name, owner) !== undefined;
+  }
+
+  /** Notes that what is being computed holds only while `read` gives what it gave now. */
+  public watch<T>(read: () => T, seen: T = read()): T {
+    this.relyOn(new Set([{ read, seen, round: this.round }]));
+    return seen;
+  }
+
+  public clear(): void {
+    if (this.results.size > 0) this.results = new Map();
+  }
+
+  private find(name: string, owner: IConstruct): Result | undefined {
+    const result = this.results.get(name)?.get(owner);
+    for (const watch of result?.watches ?? []) {
+      if (!this.isUnchanged(watch)) return undefined;
+    }
+    return result;
+  }
+
+  private isUnchanged(watch: Watch): boolean {
+    if (watch.round === this.round) return true;
+    try {
+      if (!isDeepStrictEqual(watch.read(), watch.seen)) return false;
+    } catch {
+      // Computing anew will report it.
+      return false;
+    }
+    watch.round = this.round;
+    return true;
+  }
+
+  private compute(name: string, owner: IConstruct, compute: () => unknown): Result {
+    const byOwner = this.results.get(name) ?? new Map<IConstruct, Result>();
+    this.results.set(name, byOwner);
+    const reliedOn = new Set<ReadonlySet<Watch>>();
+    this.running.push(reliedOn);
+    try {
+      const result = { value: compute(), watches: union([...reliedOn]) };
+      byOwner.set(owner, result);
+      return result;
+    } finally {
+      this.running.pop();
+    }
+  }
+
+  private relyOn(watches: ReadonlySet<Watch>): void {
+    if (watches.size > 0) this.running.at(-1)?.add(watches);
+  }
+}
+
+function union<T>(sets: readonly ReadonlySet<T>[]): ReadonlySet<T> {
+  return sets.length === 1 ? sets[0] : new Set(sets.flatMap((set) => [...set]));
+}
+
+/** A function of a construct, whose results the app's cache keeps. */
+export function kept<Owner extends IConstruct, T>(name: string, compute: (owner: Owner) => T): (owner: Owner) => T {
+  return (owner) => Cache.of(owner).keep(name, owner, () => compute(owner));
+}

@@ -1,0 +1,39 @@
+/** Where a construct is, in the words of the model. */
+import { Chart } from 'cdk8s';
+import { IConstruct } from 'constructs';
+import { kept } from './cache';
+import { Scoped, ScopedList } from './scoped';
+import { ArgoCheck } from '../model/check-names';
+import { Origin, Place } from '../model/entry';
+import { PlacedProblem, Problem } from '../model/finding';
+import { DEFAULT_INSTANCE, Instance } from '../model/instance';
+import { listed } from '../util/errors';
+
+export const INSTANCES = new Scoped<Instance>('instance');
+export const DISABLED_CHECKS = new ScopedList<ArgoCheck>('disabledChecks');
+
+export function instanceOf(construct: IConstruct): Instance {
+  return INSTANCES.allFor(construct)[0] ?? DEFAULT_INSTANCE;
+}
+
+export const originOf = kept('origin', (construct: IConstruct): Origin => ({
+  name: construct.node.path || 'the app',
+  disabledChecks: DISABLED_CHECKS.itemsFor(construct),
+}));
+
+export const placeOf = kept('place', (construct: IConstruct): Place => ({
+  origin: originOf(construct),
+  batch: originOf(Chart.of(construct)),
+  instance: instanceOf(construct),
+}));
+
+/** A problem of the first of some constructs, which is about the others too. */
+export function about(constructs: readonly IConstruct[], problem: Problem): PlacedProblem {
+  const [origin, ...related] = constructs.map(originOf);
+  return { ...problem, origin, related };
+}
+
+/** The paths of some constructs, for a message. */
+export function pathsOf(constructs: readonly IConstruct[]): string {
+  return listed(constructs.map(({ node }) => node.path));
+}

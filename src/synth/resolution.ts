@@ -1,0 +1,113 @@
+import {
+  ApiObject,
+  App,
+  ImplicitTokenResolver,
+  IResolver,
+  LazyResolver,
+  NumberStringUnionResolver,
+  ResolutionContext,
+} from 'cdk8s';
+import { Cache } from './cache';
+import { MetadataResolver } from './metadata-resolver';
+import { captureValues } from '../helm/capture';
+import { MetadataAdditions } from '../model/manifest';
+import { DataError, describe } from '../util/errors';
+import { shareAcrossCopies } from '../util/identity';
+import { isMap, JsonMap, KeyPath, setKey } from '../util/json';
+import { MAX_DEPTH, TOO_DEEP } from '../util/limits';
+import { isToken, produceTokens } from '../util/tokens';
+
+class Resolved {
+  constructor(public readonly data: unknown) {}
+}
+
+shareAcrossCopies(Resolved, 'Resolved');
+
+/** Marks data that is resolved already, so that `Resolution.all` puts it into the manifest untouched. */
+export function asResolved<T>(data: T): T {
+  return new Resolved(data) as T;
+}
+
+/** One pass of the app's resolvers over one object. Unlike cdk8s's own, it loses no key and no null. */
+export class Resolution {
+  /** Whether the app has resolvers of its own, which must see every value. */
+  public readonly hasCustomResolvers: boolean;
+  /** Whether anything was replaced, and so may have another type than its prop. */
+  public hasReplaced = false;
+
+  private readonly resolvers: IResolver[];
+  private readonly decorators: MetadataResolver[];
+
+  constructor(private readonly object: ApiObject) {
+    const { resolvers } = App.of(object);
+    this.decorators = resolvers.filter((resolver) => resolver instanceof MetadataResolver);
+    // The union resolver would turn any instance with a `value` into a map.
+    this.resolvers = resolvers.filter(
+      (resolver) => !(resolver instanceof MetadataResolver || resolver instanceof NumberStringUnionResolver),
+    );
+    this.hasCustomResolvers = !this.resolvers.every(isForTokens);
+  }
+
+  public decorate(metadata: MetadataAdditions): void {
+    for (const decorator of this.decorators) decorator.decorate(this.object, metadata);
+  }
+
+  /** What `given` stands for. Its children are left alone. */
+  public one<T>(given: T, path: KeyPath = []): T {
+    let value = given;
+    for (let hops = 0; value != null && (this.hasCustomResolvers || isToken(value)); hops++) {
+      if (hops > MAX_DEPTH) throw new DataError(path, 'never resolves: a Lazy or a resolver keeps replacing it');
+      const context = new ResolutionContext(this.object, path.map(String), value);
+      if (!this.replace(context)) break;
+      value = context.replacedValue;
+    }
+    return value;
+  }
+
+  /** A resolved copy, without the keys that have no value. */
+  public all<T>(given: T, path: KeyPath = []): T {
+    if (given instanceof Resolved) return given.data as T;
+    const value = this.one(given, path);
+    if (typeof value !== 'object' || value === null) return value;
+    if (path.length > MAX_DEPTH) throw new DataError(path, TOO_DEEP);
+    if (Array.isArray(value)) return value.map((item, index) => this.all(item, [...path, index])) as T;
+    if (!isMap(value))
+      {throw new DataError(path, `is ${describe(value)}, which no resolver replaces; give a plain value`);}
+
+    const copy: JsonMap = {};
+    for (const key of Object.keys(value)) {
+      const item = this.all(value[key], [...path, key]);
+      if (item != null) setKey(copy, key, item);
+    }
+    return copy as T;
+  }
+
+  /** Asks each resolver in turn, and says whether one replaced the value. */
+  private replace(context: ResolutionContext): boolean {
+    for (const resolver of this.resolvers) {
+      resolver.resolve(context);
+      if (!context.replaced) continue;
+      this.hasReplaced = true;
+      if (isForTokens(resolver)) watchToken(this.object, context.value, context.replacedValue);
+      return true;
+    }
+    return false;
+  }
+}
+
+function isForTokens(resolver: IResolver): boolean {
+  return resolver instanceof LazyResolver || resolver instanceof ImplicitTokenResolver;
+}
+
+function watchToken(object: ApiObject, token: unknown, produced: unknown): void {
+  Cache.of(object).watch(() => comparableCopyOf(token), comparableCopyOf(produced));
+}
+
+/** A token may give the same list each time, with other items. What cannot be copied never equals anything. */
+function comparableCopyOf(value: unknown): unknown {
+  try {
+    return captureValues({ value }, [], produceTokens).data;
+  } catch {
+    return Symbol();
+  }
+}

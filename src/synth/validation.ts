@@ -1,0 +1,94 @@
+/** Runs the checks when cdk8s validates an app. */
+import { IConstruct } from 'constructs';
+import { announceWarnings, formatFinding } from './announce';
+import { ArgoApiObject } from './api-object';
+import { Cache } from './cache';
+import { constructAt, nearestChart, onRoot } from './root';
+import { builtOf, inventoryOf } from './snapshot';
+import { allOf, noteAddition, noteOtherChanges } from './tree';
+import { PlacedProblems } from '../checks/check';
+import { findingsOf, runChecks } from '../checks/list';
+import { ArgoCheck } from '../model/check-names';
+import { Entry } from '../model/entry';
+import { Finding, isError } from '../model/finding';
+import { append } from '../util/collections';
+
+/** A check that needs more than manifests: other constructs, or the output folder. */
+export interface AppCheck {
+  readonly name: ArgoCheck;
+  run(root: IConstruct): PlacedProblems;
+}
+
+const MAX_ERRORS = 200;
+
+export class Validation {
+  public static of(construct: IConstruct): Validation {
+    return onRoot(construct, 'validation', (root) => new Validation(root));
+  }
+
+  private readonly appChecks = new Set<AppCheck>();
+  private readonly hookedCharts = new Set<IConstruct>();
+  private readonly passed = new WeakSet<Entry>();
+  private errorsByScope = new Map<IConstruct, string[]>();
+
+  private constructor(private readonly root: IConstruct) {
+    // The root is validated first, so the Charts' hooks find their errors ready.
+    root.node.addValidation({ validate: () => this.validate() });
+  }
+
+  /** Notes a new construct of ours, with the checks that its presence calls for. */
+  public add(construct: IConstruct, ...appChecks: AppCheck[]): void {
+    noteAddition(construct);
+    for (const check of appChecks) this.appChecks.add(check);
+    const chart = nearestChart(construct);
+    if (!chart || this.hookedCharts.has(chart)) return;
+    this.hookedCharts.add(chart);
+    chart.node.addValidation({ validate: () => this.errorsByScope.get(chart) ?? [] });
+  }
+
+  /** Everything that the checks find and that is not switched off. */
+  public findings(): Finding[] {
+    const { root } = this;
+    return [
+      ...allOf(root, ArgoApiObject).flatMap((object) => builtOf(object).findings),
+      ...runChecks(inventoryOf(root)),
+      ...[...this.appChecks].flatMap((check) => findingsOf(check.name, check.run(root))),
+    ];
+  }
+
+  public hasPassed(entry: Entry): boolean {
+    return this.passed.has(entry);
+  }
+
+  private validate(): string[] {
+    const cache = Cache.of(this.root);
+    noteOtherChanges(this.root);
+    const errors = cache.keep('errors', this.root, () => this.findErrors());
+    // The cause may lie where the cache cannot see it change, as in a stale file.
+    if (errors.length > 0) cache.clear();
+    this.errorsByScope = this.messagesByScope(errors);
+    return this.errorsByScope.get(this.root) ?? [];
+  }
+
+  private findErrors(): Finding[] {
+    const findings = this.findings();
+    announceWarnings(this.root, findings);
+    const errors = findings.filter(isError);
+    if (errors.length === 0) inventoryOf(this.root).entries.forEach((entry) => this.passed.add(entry));
+    return errors;
+  }
+
+  private messagesByScope(errors: readonly Finding[]): Map<IConstruct, string[]> {
+    const messages = new Map<IConstruct, string[]>();
+    if (errors.length > MAX_ERRORS)
+      {append(messages, this.root, `only ${MAX_ERRORS} of ${errors.length} errors are shown`);}
+    for (const finding of errors.slice(0, MAX_ERRORS)) {
+      const chart = nearestChart(constructAt(this.root, finding.origin.name));
+      const scope = chart && this.hookedCharts.has(chart) ? chart : this.root;
+      const message = formatFinding(finding);
+      // Two copies of this library each bring their own app checks.
+      if (!messages.get(scope)?.includes(message)) append(messages, scope, message);
+    }
+    return messages;
+  }
+}

@@ -1,0 +1,52 @@
+/** What cdk8s itself does to an object, which no check of manifests can see. */
+import { Yaml } from 'cdk8s';
+import { ArgoApiObject } from './api-object';
+import { about } from './place';
+import { between, PlacedProblems } from '../checks/check';
+import { findingsOf } from '../checks/list';
+import { mayBeAltered } from '../helm/lossless';
+import { ArgoCheck } from '../model/check-names';
+import { Entry } from '../model/entry';
+import { error, Finding, warning } from '../model/finding';
+import { formatPath, quote } from '../util/errors';
+import { findStrings, getPath } from '../util/json';
+import { readYaml } from '../util/yaml/reader';
+
+export function checkWriting(entry: Entry, object: ArgoApiObject): Finding[] {
+  return [
+    ...findingsOf(ArgoCheck.ALTERED_TEXT, checkAlteredText(entry)),
+    ...findingsOf(ArgoCheck.CHART_NAMESPACE, checkChartNamespace(entry, object)),
+  ];
+}
+
+function* checkAlteredText(entry: Entry): PlacedProblems {
+  // The check of values looks into valuesObject.
+  for (const { text, at } of findStrings(entry.manifest, [], mayBeAltered, 'valuesObject')) {
+    if (survivesYaml(text)) continue;
+    const cause = `${formatPath(at)} is ${quote(text)}, which cdk8s writes as YAML that Kubernetes reads differently`;
+    yield between([entry], error(at, cause, 'change the text'));
+  }
+}
+
+function survivesYaml(text: string): boolean {
+  // Go, unlike our reader, refuses a block string whose first line starts with a tab.
+  if (/^\n*\t[^]*\n|^\n+\t/.test(text)) return false;
+  try {
+    const [document] = readYaml(Yaml.stringify({ list: [{ text }], last: 0 }));
+    return getPath(document.data, ['list', 0, 'text']) === text;
+  } catch {
+    return false;
+  }
+}
+
+function* checkChartNamespace({ instance }: Entry, { chart, metadata, resource }: ArgoApiObject): PlacedProblems {
+  const isChosen = metadata.ownNamespace !== undefined || instance.isShared;
+  if (isChosen || chart.namespace === undefined || chart.namespace === instance.namespace) return;
+  const problem = warning(
+    [],
+    `its Argo CD objects go to the namespace "${instance.namespace}" and not to the Chart's ` +
+      `${quote(String(chart.namespace))}, where Argo CD would ignore them`,
+    'apply an ArgoInstance or set metadata.namespace',
+  );
+  yield about([chart, resource], problem);
+}

@@ -1,0 +1,12 @@
+import { IConstruct } from 'constructs';
+import { constructAt } from './root';
+import { Job } from '../util/output/writer';
+
+/** The parts of a job that say which constructs its files come from. */
+export function writtenBy(constructs: readonly IConstruct[]): Pick<Job, 'constructs' | 'hasConstruct'> {
+  const { root } = constructs[0].node;
+  return {
+    constructs: constructs.map(({ node }) => node.path).sort(),
+    hasConstruct: (constructPath) => constructAt(root, constructPath) !== undefined,
+  };
+}

@@ -1,0 +1,63 @@
+import * as fs from 'fs';
+import { readYaml, YamlDocument } from './reader';
+import { YamlError } from './source';
+import { describe } from '../errors';
+import { listFiles, readText } from '../files';
+import { isMap, JsonMap, KeyPath } from '../json';
+import { MAX_MANIFEST_FILE_BYTES, MAX_MANIFEST_NODES } from '../limits';
+
+/** One object of a file. */
+export interface FoundObject {
+  readonly object: JsonMap;
+  readonly document: YamlDocument;
+  lineOf(path: KeyPath): number;
+}
+
+/** The objects of a YAML or JSON text, with each List opened. A document that is a map with no kind is kept too. */
+export function readObjects(text: string): FoundObject[] {
+  return readYaml(text, MAX_MANIFEST_NODES).flatMap((document) => {
+    const open = (data: unknown, at: KeyPath): FoundObject[] => {
+      if (data === null) return [];
+      if (Array.isArray(data) && at.length === 0) {
+        return data.flatMap((item, i) => (isMap(item) ? open(item, [i]) : []));
+      }
+      if (!isMap(data)) throw new YamlError(document.lineOf(at), `this is ${describe(data)}, and no Kubernetes object`);
+      if (String(data.kind).endsWith('List') && Array.isArray(data.items)) {
+        return data.items.flatMap((item, i) => open(item, [...at, 'items', i]));
+      }
+      return [{ object: data, document, lineOf: (path) => document.lineOf([...at, ...path]) }];
+    };
+    return open(document.data, []);
+  });
+}
+
+export function readObjectFile(file: string): FoundObject[] {
+  return readSeparateObjects(readText(file, MAX_MANIFEST_FILE_BYTES));
+}
+
+/** As `readObjects`, but two objects that run together are an error. */
+export function readSeparateObjects(text: string): FoundObject[] {
+  const objects = readObjects(text);
+  for (const document of new Set(objects.map((object) => object.document))) {
+    const line = secondObjectLine(document);
+    if (line === undefined) continue;
+    const fix =
+      'put a line "---" before it. "cdk8s synth --stdout" leaves that out between Charts, so give its output folder';
+    throw new YamlError(line, `a second object starts here, and kubectl and Argo CD would see only the last; ${fix}`);
+  }
+  return objects;
+}
+
+/** With no `---` between two objects, the keys of the second replace those of the first. */
+export function secondObjectLine(document: YamlDocument): number | undefined {
+  const repeated = ['apiVersion', 'kind', 'metadata', 'spec'].flatMap((key) => document.lineOfRepeat(key) ?? []);
+  // One key that is written twice is a slip, and loses no object.
+  return repeated.length > 1 ? Math.min(...repeated) : undefined;
+}
+
+/** The file itself, or the YAML and JSON files beneath a folder. */
+export function manifestFiles(place: string): string[] {
+  return fs.statSync(place, { throwIfNoEntry: false })?.isDirectory()
+    ? listFiles(place).filter((file) => /\.(ya?ml|json)$/i.test(file))
+    : [place];
+}

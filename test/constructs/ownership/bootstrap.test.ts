@@ -1,0 +1,99 @@
+import * as fs from 'fs';
+import * as path from 'path';
+import {
+  ArgoHelmApplicationProps,
+  ArgoSource,
+  HelmBootstrap,
+  HelmChart,
+  HelmParameter,
+  HelmValueFile,
+} from '../../../src';
+import { GIT, helmApp, newChart, warningsOf } from '../../support/constructs';
+import { readFiles, scratch } from '../../support/files';
+
+const destination = { namespace: 'prod' };
+
+function write(method: 'writeScript' | 'writeTerraform', applications: ReturnType<typeof helmApp>[]) {
+  const folder = scratch();
+  new HelmBootstrap(applications)[method](folder);
+  return readFiles(folder);
+}
+
+test('releases come in dependsOn order, and only those that others wait for are waited for', () => {
+  const chart = newChart();
+  const db = helmApp({ destination }, chart, 'db');
+  const web = helmApp({ destination, dependsOn: [db] }, chart, 'web');
+  expect(write('writeScript', [web, db])['install.sh'].match(/^if release.*|^ {2}option --wait/gm)).toEqual([
+    'if release db prod; then',
+    '  option --wait',
+    'if release web prod; then',
+  ]);
+  expect(write('writeTerraform', [web, db])['main.tf']).toMatch(
+    /"prod_web"[^]*depends_on = \[\s+helm_release\.prod_db,/,
+  );
+  expect(warningsOf(() => write('writeScript', [web]))).toEqual([
+    expect.stringContaining('apps/db: a release of a HelmBootstrap depends on it'),
+  ]);
+});
+
+test('Terraform addresses stay as they are', () => {
+  const application = helmApp({ destination: { namespace: '1st' }, releaseName: 'a.b-c' });
+  expect(write('writeTerraform', [application])['main.tf']).toContain('resource "helm_release" "_1st_a_b-c"');
+});
+
+const BOTH = ['writeScript', 'writeTerraform'] as const;
+const TERRAFORM = ['writeTerraform'] as const;
+
+test.each<[string, Partial<ArgoHelmApplicationProps>, readonly (typeof BOTH)[number][]]>([
+  ['is not a Helm source', { additionalSources: [ArgoSource.directory({ url: GIT, path: 'extra' })] }, BOTH],
+  ['cannot take kubeVersion', { kubeVersion: '1.30' }, BOTH],
+  ['remove releaseNamespace', { releaseNamespace: 'other' }, BOTH],
+  ['set destination.namespace', { destination: {} }, BOTH],
+  ['is a glob', { valueFiles: [HelmValueFile.inChart('*.yaml')] }, BOTH],
+  ['outside its repository', { valueFiles: [HelmValueFile.inChart('../a.yaml')] }, BOTH],
+  ['against git tags', { chart: HelmChart.fromGit(GIT, 'web', '1.x') }, BOTH],
+  [
+    '$ARGOCD_APP_REVISION is known only',
+    { chart: HelmChart.fromGit(GIT, 'web'), parameters: [HelmParameter.raw('a', '$ARGOCD_APP_REVISION')] },
+    BOTH,
+  ],
+  [
+    'localCopies: { "https://git.example.com/config.git": "<folder>" }',
+    { valueFiles: [HelmValueFile.fromGit(GIT, 'a.yaml')] },
+    TERRAFORM,
+  ],
+  [
+    'cannot follow the range',
+    { chart: HelmChart.fromRepository('https://charts.example.com', 'web', '1.x') },
+    TERRAFORM,
+  ],
+  ['normalising its Unicode', { parameters: [HelmParameter.literal(['a'], 'e\u0301')] }, TERRAFORM],
+  ['remove skipSchemaValidation', { skipSchemaValidation: true }, TERRAFORM],
+])('what cannot be carried over says so, and writes nothing: %s', (message, props, methods) => {
+  for (const method of methods) {
+    const folder = path.join(scratch(), 'out');
+    const attempt = () => new HelmBootstrap([helmApp({ destination, ...props })])[method](folder);
+    expect(attempt).toThrow(message);
+    expect(attempt).toThrow(/^apps\/web: /);
+    expect(fs.existsSync(folder)).toBe(false);
+  }
+});
+
+test('two clusters need two bootstraps', () => {
+  const chart = newChart();
+  expect(() =>
+    write('writeScript', [
+      helmApp({ destination }, chart),
+      helmApp({ destination: { name: 'edge', ...destination } }, chart, 'b'),
+    ]),
+  ).toThrow('give each cluster a HelmBootstrap');
+});
+
+test('a main.tf that we did not write is left alone, and one that we wrote is replaced', () => {
+  const [mine, theirs] = [scratch(), scratch({ 'main.tf': '# by hand' })];
+  const bootstrap = new HelmBootstrap([helmApp({ destination, values: { a: 1 } })]);
+  expect(() => bootstrap.writeTerraform(theirs)).toThrow('we did not write it');
+  expect(readFiles(theirs)).toEqual({ 'main.tf': '# by hand' });
+  for (const folder of [mine, mine]) bootstrap.writeTerraform(folder);
+  expect(Object.keys(readFiles(mine))).toEqual(['.cdk8s-argocd-files', 'main.tf', 'values/prod_web.yaml']);
+});
