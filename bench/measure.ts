@@ -42,20 +42,24 @@ export function median(values: number[]): number {
 }
 
 /** Runs the commands in turns, and prints the medians. */
-export function measure<Name extends string>(title: string, commands: Record<Name, Command>): Record<Name, Runs> {
+export function measure<Name extends string>(
+  title: string,
+  commands: Record<Name, Command>,
+  runs: number = RUNS,
+): Record<Name, Runs> {
   const names = Object.keys(commands) as Name[];
   const rounds: Cost[][] = [];
   const deadline = Date.now() + SECONDS_FOR_ONE_TABLE * 1000;
-  while (rounds.length < RUNS && Date.now() < deadline) rounds.push(names.map((name) => once(commands[name])));
+  while (rounds.length < runs && Date.now() < deadline) rounds.push(names.map((name) => once(commands[name])));
   console.log(`\n${title} (median of ${rounds.length})`);
   return Object.fromEntries(
     names.map((name, i) => {
-      const runs = rounds.map((round) => round[i]);
-      const [cpu, wall, memory] = (['cpu', 'wall', 'memory'] as const).map((figure) => typical(runs, figure));
+      const costs = rounds.map((round) => round[i]);
+      const [cpu, wall, memory] = (['cpu', 'wall', 'memory'] as const).map((figure) => typical(costs, figure));
       console.log(
         `  ${name.padEnd(24)} ${cpu.toFixed(2).padStart(6)} s CPU ${wall.toFixed(2).padStart(6)} s wall ${memory.toFixed(0).padStart(5)} MB`,
       );
-      return [name, runs];
+      return [name, costs];
     }),
   ) as Record<Name, Runs>;
 }

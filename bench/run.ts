@@ -1,11 +1,12 @@
 import * as fs from 'fs';
 import * as os from 'os';
 import { crds } from './crds';
+import { growth } from './growth';
 import { importer } from './import';
 import { WORK } from './measure';
 import { render } from './render';
 import { slips } from './slips';
-import { load, marking, synth, trees } from './synth';
+import { load, marking, projects, synth, trees } from './synth';
 import install from '../test/e2e/harness/install';
 
 const SUITES: Record<string, () => void | Promise<void>> = {
@@ -14,6 +15,8 @@ const SUITES: Record<string, () => void | Promise<void>> = {
   marking,
   crds,
   trees,
+  projects,
+  growth,
   import: importer,
   render,
   slips,

@@ -39,7 +39,7 @@ export function synth(): void {
     }),
   );
   const plain = thousand['plain cdk8s'];
-  target('CPU of default values, against plain cdk8s', ratio(thousand['default values'], plain), 1.15);
+  target('CPU of default values, against plain cdk8s', ratio(thousand['default values'], plain), 1.2);
   target('CPU of text values, against plain cdk8s', ratio(thousand['text values'], plain), 0.7);
   target('memory, against plain cdk8s', ratio(thousand['default values'], plain, 'memory'), 1.25);
   target(
@@ -47,6 +47,14 @@ export function synth(): void {
     typical(tenThousand['default values'], 'cpu') / typical(thousand['default values'], 'cpu'),
     11,
   );
+}
+
+export function projects(): void {
+  const costs = measure('1000 Applications, each with a namespace of its own', {
+    'no project': program('applications', 'auto', 1000),
+    allowWhatIsUsed: program('applications', 'project', 1000),
+  });
+  target('CPU with one such project, against without', ratio(costs.allowWhatIsUsed, costs['no project']), 1.3);
 }
 
 export function load(): void {

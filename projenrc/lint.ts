@@ -37,7 +37,7 @@ export function addLintRules(project: cdk8s.ConstructLibraryCdk8s): void {
     files: ['src/**/*.ts'],
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
-      'import/no-cycle': ['error', { ignoreExternal: true }],
+      'import/no-cycle': ['error', { ignoreExternal: true, disableScc: true }],
       'max-len': ['error', { code: 120 }],
     },
   });

@@ -1,4 +1,4 @@
-// Usage: applications.js plain|auto|text COUNT [CHARTS] [WAVE_SIZE]
+// Usage: applications.js plain|auto|text|project COUNT [CHARTS] [WAVE_SIZE]
 const { ApiObject, App, Chart } = require('cdk8s');
 const { specFor, valuesFor } = require('./values');
 
@@ -9,6 +9,7 @@ const app = new App();
 const charts = Array.from({ length: chartCount }, (_, i) => new Chart(app, `chart-${i}`));
 const made = [];
 if (argo) new argo.ArgoInstance({ version: '3.4' }).applyTo(app);
+const project = mode === 'project' ? new argo.ArgoProject(charts[0], 'team', { allowWhatIsUsed: true }) : undefined;
 
 for (let i = 0; i < count; i++) {
   const [chart, name] = [charts[i % chartCount], `app-${i}`];
@@ -19,7 +20,8 @@ for (let i = 0; i < count; i++) {
           chart: argo.HelmChart.fromRepository('https://charts.example.com', 'web', '1.0.0'),
           destination: { namespace: name },
           values: valuesFor(i),
-          valuesFormat: mode,
+          valuesFormat: mode === 'text' ? 'text' : 'auto',
+          project,
           syncPolicy: { automated: { prune: true }, createNamespace: true },
           dependsOn: waveStart > 0 ? made.slice(waveStart - waveSize, waveStart) : undefined,
         })

@@ -10,13 +10,12 @@ import { groupBy } from '../util/collections';
 const FIX = 'remove its deletionPolicy';
 
 export function* checkCascades(inventory: Inventory): PlacedProblems {
-  const namespaces = groupBy(inventory.namespaces, (namespace) => inventory.parentOf(namespace));
+  const namespaces = groupBy(inventory.namespaces, ({ batch }) => batch);
   for (const application of inventory.applications) {
     const { manifest, instance } = application;
     if (!cascades(manifest) || otherClusterOf(manifest.spec) !== undefined) continue;
-    const home = namespaces
-      .get(application)
-      ?.find((namespace) => namespace.manifest.metadata.name === instance.namespace);
+    const deployedNamespaces = (application.deploys ?? []).flatMap((batch) => namespaces.get(batch) ?? []);
+    const home = deployedNamespaces.find((namespace) => namespace.manifest.metadata.name === instance.namespace);
     if (!home && !deploysArgoCd(application)) continue;
 
     const deployed = home ? `Argo CD's namespace (${home.origin.name})` : 'Argo CD itself';

@@ -2,7 +2,7 @@ import { ArgoCheck } from '../model/check-names';
 import { Entry, Origin, ProjectEntry, SetEntry } from '../model/entry';
 import { PlacedProblem, Problem } from '../model/finding';
 import { Inventory } from '../model/inventory';
-import { PlacedSpec, specsIn } from '../model/specs';
+import { PlacedSpec } from '../model/specs';
 import { listed } from '../util/errors';
 
 /** A pure function over an Inventory. Several may have one name. */
@@ -50,7 +50,12 @@ export function forEachProject(name: ArgoCheck, look: (project: ProjectEntry) =>
 
 /** For each Application, and each template of one. */
 export function forEachSpec(name: ArgoCheck, look: (placed: PlacedSpec) => Problems): Check {
-  return local(name, specsIn, ({ entry }) => entry.origin, look);
+  return local(
+    name,
+    ({ specs }) => specs,
+    ({ entry }) => entry.origin,
+    look,
+  );
 }
 
 function local<Subject>(
@@ -59,11 +64,13 @@ function local<Subject>(
   originOf: (subject: Subject) => Origin,
   look: (subject: Subject) => Problems,
 ): Check {
-  function* run(inventory: Inventory): PlacedProblems {
+  const run = (inventory: Inventory): PlacedProblem[] => {
+    const problems: PlacedProblem[] = [];
     for (const subject of subjectsIn(inventory)) {
-      for (const problem of look(subject)) yield { ...problem, origin: originOf(subject) };
+      for (const problem of look(subject)) problems.push({ ...problem, origin: originOf(subject) });
     }
-  }
+    return problems;
+  };
   return { name, isLocal: true, run };
 }
 

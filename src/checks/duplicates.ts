@@ -6,15 +6,14 @@ import { SourceSpec } from '../model/fields/source';
 import { error, Problem, warning } from '../model/finding';
 import { Inventory } from '../model/inventory';
 import { releaseKeyOf, releaseOf } from '../model/source';
-import { helmSourcesOf, specOfApplication } from '../model/specs';
-import { unique } from '../util/collections';
+import { PlacedSpec } from '../model/specs';
+import { groupBy, unique } from '../util/collections';
 import { quote } from '../util/errors';
 
 interface DeployedRelease {
   readonly application: ApplicationEntry;
   readonly source: SourceSpec;
   readonly name: string;
-  readonly key: string;
 }
 
 export function* checkDuplicateNames(inventory: Inventory): PlacedProblems {
@@ -31,12 +30,9 @@ export function* checkDuplicateNames(inventory: Inventory): PlacedProblems {
 }
 
 export function* checkDuplicateReleases(inventory: Inventory): PlacedProblems {
-  const releases = inventory.applications.flatMap(releasesDeployedBy);
-  for (const group of inventory.clashes(
-    releases,
-    ({ key }) => key,
-    ({ application }) => application,
-  )) {
+  const all = inventory.specs.filter(({ entry }) => entry.manifest.kind === 'Application').flatMap(releasesDeployedBy);
+  const releases = [...groupBy(all, ({ name }) => name).values()].filter(({ length }) => length > 1).flat();
+  for (const group of inventory.clashes(releases, keyOf, ({ application }) => application)) {
     // The charts of one Application often share its name, and Applications of one name are reported already.
     const owners = unique(group.map(({ application }) => application));
     if (unique(owners.map(identityOf)).length < 2) continue;
@@ -44,10 +40,11 @@ export function* checkDuplicateReleases(inventory: Inventory): PlacedProblems {
     // Two charts under one release name make different objects, as a rule.
     const charts = unique(group.map(({ source }) => source.chart ?? source.path));
     const { destination } = owners[0].manifest.spec;
+    const where = `${quote(destination.namespace ?? '')} on ${clusterOf(destination)}`;
     const problem = (charts.length < group.length ? error : warning)(
       ['spec'],
-      `the Helm release ${quote(group[0].name)} in ${quote(destination.namespace ?? '')} on ${clusterOf(destination)} ` +
-        `is also deployed by ${namesOfObjects(owners.slice(1))}, and they would fight over its objects`,
+      `the Helm release ${quote(group[0].name)} in ${where} is also deployed by ${namesOfObjects(owners.slice(1))}, ` +
+        'and they would fight over its objects',
       'set releaseName, or change a destination',
     );
     yield between(owners, ifTheyMeet(owners, problem));
@@ -58,12 +55,15 @@ function identityOf({ manifest: { kind, metadata } }: Entry): string {
   return `${kind}/${metadata.namespace}/${metadata.name}`;
 }
 
-function releasesDeployedBy(application: ApplicationEntry): DeployedRelease[] {
-  const { metadata, spec } = application.manifest;
-  return helmSourcesOf(specOfApplication(application)).map(({ source }) => {
+function releasesDeployedBy({ entry, metadata, spec, helmSources }: PlacedSpec): DeployedRelease[] {
+  return helmSources.map(({ source }) => {
     const { name } = releaseOf(source, metadata.name, spec.destination);
-    return { application, source, name, key: releaseKeyOf(source, metadata.name, spec.destination) };
+    return { application: entry as ApplicationEntry, source, name };
   });
+}
+
+function keyOf({ application: { manifest }, source }: DeployedRelease): string {
+  return releaseKeyOf(source, manifest.metadata.name, manifest.spec.destination);
 }
 
 /** Two files of one folder may be meant for two Argo CDs. */

@@ -5,14 +5,14 @@ import { Entry } from '../model/entry';
 import { error, warning } from '../model/finding';
 import { namespaceProblem, releaseNameProblem } from '../model/names';
 import { releaseOf } from '../model/source';
-import { helmSourcesOf, PlacedSpec } from '../model/specs';
+import { PlacedSpec } from '../model/specs';
 import { groupBy } from '../util/collections';
 import { formatPath, quote } from '../util/errors';
 import { JsonMap, KeyPath } from '../util/json';
 
 export function* checkReleaseNames(placed: PlacedSpec): Problems {
   const { metadata, spec, isKnown } = placed;
-  for (const { source, at } of helmSourcesOf(placed)) {
+  for (const { source, at } of placed.helmSources) {
     const { name } = releaseOf(source, metadata.name, spec.destination);
     const badName = isKnown(name) && releaseNameProblem(name);
     if (badName) yield error([...at, 'helm', 'releaseName'], badName, 'set releaseName');
@@ -24,14 +24,15 @@ export function* checkReleaseNames(placed: PlacedSpec): Problems {
 }
 
 export function* checkValues(placed: PlacedSpec): Problems {
-  for (const { source, at: sourceAt } of helmSourcesOf(placed)) {
-    const { values, valuesObject, parameters = [] } = source.helm ?? {};
+  for (const { source, at: sourceAt } of placed.helmSources) {
+    const { values, valuesObject, parameters } = source.helm ?? {};
     const at = [...sourceAt, 'helm'];
     if (values && valuesObject) {
       const cause = `${formatPath(at)} has both values and valuesObject, and Argo CD ignores values`;
       yield error([...at, 'values'], cause, 'keep one');
     }
     if (valuesObject) yield* checkLosses(valuesObject, [...at, 'valuesObject'], placed.entry);
+    if (!parameters) continue;
     for (const [name, { length }] of groupBy(parameters, (parameter) => parameter.name)) {
       if (length === 1) continue;
       const cause = `the parameter ${quote(name)} is given ${length} times and only one counts`;

@@ -4,7 +4,8 @@ import { PlacedSpec } from '../model/specs';
 import { quote } from '../util/errors';
 
 export function* checkIgnoreDifferences({ spec, within, isKnown }: PlacedSpec): Problems {
-  for (const [index, { jsonPointers = [] }] of (spec.ignoreDifferences ?? []).entries()) {
+  if (!spec.ignoreDifferences) return;
+  for (const [index, { jsonPointers = [] }] of spec.ignoreDifferences.entries()) {
     const at = [...within, 'spec', 'ignoreDifferences', index, 'jsonPointers'];
     for (const pointer of jsonPointers.filter(isKnown)) {
       if (pointer.startsWith('/')) continue;

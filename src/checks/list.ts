@@ -68,5 +68,10 @@ export function runChecks(inventory: Inventory, checks: readonly Check[] = CHECK
 
 /** The problems of one check, without those that are switched off. */
 export function findingsOf(check: ArgoCheck, problems: PlacedProblems): Finding[] {
-  return Array.from(problems, (problem) => ({ ...problem, check })).filter(isSwitchedOn);
+  const findings: Finding[] = [];
+  for (const problem of problems) {
+    const finding = { ...problem, check };
+    if (isSwitchedOn(finding)) findings.push(finding);
+  }
+  return findings;
 }

@@ -23,7 +23,7 @@ export function* checkMetadata({ manifest: { metadata } }: Entry): Problems {
   const badNamespace = namespace ? namespaceProblem(namespace) : 'it has no namespace, so Argo CD would never see it';
   if (badNamespace) yield error(['metadata', 'namespace'], badNamespace, 'set metadata.namespace');
 
-  yield* checkLabels(metadata, ['metadata'], ALL_KNOWN);
+  if (metadata.labels || metadata.annotations) yield* checkLabels(metadata, ['metadata'], ALL_KNOWN);
 }
 
 export function* checkNamesInSpec({ entry, metadata, spec, within, isKnown }: PlacedSpec): Problems {
@@ -37,8 +37,9 @@ export function* checkNamesInSpec({ entry, metadata, spec, within, isKnown }: Pl
   if (badProject) yield error([...within, 'spec', 'project'], badProject, 'correct it');
 
   const ofNamespace = spec.syncPolicy?.managedNamespaceMetadata;
-  if (ofNamespace)
-    {yield* checkLabels(ofNamespace, [...within, 'spec', 'syncPolicy', 'managedNamespaceMetadata'], isKnown);}
+  if (ofNamespace) {
+    yield* checkLabels(ofNamespace, [...within, 'spec', 'syncPolicy', 'managedNamespaceMetadata'], isKnown);
+  }
 }
 
 function* checkLabels({ labels = {}, annotations = {} }: MetadataAdditions, at: KeyPath, isKnown: IsKnown): Problems {

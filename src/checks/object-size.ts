@@ -11,8 +11,9 @@ const DEFAULT_HISTORY = 10;
 
 export function* checkObjectSize({ manifest }: Entry): Problems {
   const size = Buffer.byteLength(JSON.stringify(manifest));
-  const annotations = Object.entries(manifest.metadata.annotations ?? {}).flat();
   const copies = copiesInStatus(manifest);
+  if (size < MAX_ANNOTATION_BYTES / 2 && size * (1 + copies) <= MAX_OBJECT_BYTES) return;
+  const annotations = Object.entries(manifest.metadata.annotations ?? {}).flat();
 
   if (size > MAX_OBJECT_BYTES) {
     yield error([], `it has ${bytes(size)} and etcd stores ${bytes(MAX_OBJECT_BYTES)}`, FIX);

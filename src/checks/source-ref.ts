@@ -5,16 +5,15 @@ import { SourceSpec } from '../model/fields/source';
 import { error, warning } from '../model/finding';
 import { isSameRepository } from '../model/repository-url';
 import { refOf } from '../model/source';
-import { IsKnown, placedSourcesOf, PlacedSpec } from '../model/specs';
+import { IsKnown, PlacedSpec } from '../model/specs';
 import { groupBy } from '../util/collections';
 import { quote } from '../util/errors';
 import { PlacedString } from '../util/json';
 
 const USE_FROM_GIT = 'use HelmValueFile.fromGit';
 
-export function* checkRefs(placed: PlacedSpec): Problems {
-  const { isKnown } = placed;
-  const sources = placedSourcesOf(placed);
+export function* checkRefs({ sources, isKnown }: PlacedSpec): Problems {
+  if (!sources.some(({ source }) => source.ref || source.helm?.valueFiles || source.helm?.fileParameters)) return;
   const lenders = groupBy(
     sources.filter(({ source }) => source.ref),
     ({ source }) => source.ref!,

@@ -3,13 +3,12 @@ import { Problems } from './check';
 import { PlacedSource } from '../model/application';
 import { error, warning } from '../model/finding';
 import { namesOciArtifact, toolsNamedBy } from '../model/source';
-import { placedSourcesOf, PlacedSpec } from '../model/specs';
+import { PlacedSpec } from '../model/specs';
 import { formatPath, quote } from '../util/errors';
 
 export function* checkSources(placed: PlacedSpec): Problems {
-  const { spec } = placed;
+  const { spec, sources } = placed;
   const at = [...placed.within, 'spec'];
-  const sources = placedSourcesOf(placed);
   if (sources.length === 0) yield error(at, 'it has no source', 'give sources or sourceHydrator');
   if (spec.source && spec.sources?.length) {
     yield error([...at, 'source'], 'it has both source and sources, and Argo CD ignores source', 'keep one');
@@ -55,8 +54,9 @@ function* checkFolder({ source, at }: PlacedSource, { spec }: PlacedSpec): Probl
   if (chart) return;
 
   const onlyLends = Boolean(ref && spec.sources?.length);
-  if (!path && !onlyLends)
-    {yield error([...at, 'path'], `${formatPath(at)} has no path`, 'give one, or "." for the root');}
+  if (!path && !onlyLends) {
+    yield error([...at, 'path'], `${formatPath(at)} has no path`, 'give one, or "." for the root');
+  }
   if (path && /^\/|^\.\.(\/|$)/.test(path)) {
     const cause = `${formatPath(at)} has the path ${quote(path)}, which Argo CD refuses`;
     yield error([...at, 'path'], cause, `write it from the repository's root, with no leading "/" or ".."`);

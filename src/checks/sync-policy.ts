@@ -19,21 +19,26 @@ export function* checkSyncOptions({ spec, within, isKnown }: PlacedSpec): Proble
   const { syncOptions = [], managedNamespaceMetadata } = spec.syncPolicy ?? {};
   const at = [...within, 'spec', 'syncPolicy'];
 
-  for (const [index, option] of syncOptions.entries()) {
-    if (isKnown(option)) yield* checkSyncOption(option, [...at, 'syncOptions', index]);
+  for (const option of syncOptions.filter((each) => !KNOWN_SYNC_OPTIONS.has(each) && isKnown(each))) {
+    yield* checkUnknownOption(option, [...at, 'syncOptions', syncOptions.indexOf(option)]);
   }
-  for (const [name, given] of groupBy(new Set(syncOptions), syncOptionName)) {
-    if (given.length > 1)
-      {yield warning(at, `the sync option ${name} is given as ${given.join(' and as ')}`, 'keep one');}
-  }
+  if (syncOptions.length > 1) yield* checkConflicts(syncOptions, at);
   if (managedNamespaceMetadata && !createsNamespace(spec) && syncOptions.every(isKnown)) {
     yield warning(at, 'managedNamespaceMetadata does nothing without createNamespace', 'set that too');
   }
 }
 
+function* checkConflicts(options: readonly string[], at: KeyPath): Problems {
+  for (const [name, given] of groupBy(new Set(options), syncOptionName)) {
+    if (given.length > 1) {
+      yield warning(at, `the sync option ${name} is given as ${given.join(' and as ')}`, 'keep one');
+    }
+  }
+}
+
 /** Argo CD ignores an option that it does not know, so a slip would pass in silence. */
-function* checkSyncOption(option: string, at: KeyPath): Problems {
-  if (KNOWN_SYNC_OPTIONS.has(option) || isDefaultSyncOption(option)) return;
+function* checkUnknownOption(option: string, at: KeyPath): Problems {
+  if (isDefaultSyncOption(option)) return;
   const rightPlace = MISPLACED.get(syncOptionName(option));
   if (rightPlace) {
     yield warning(at, `the sync option ${quote(option)} does nothing here`, `Argo CD reads it from ${rightPlace}`);
@@ -46,8 +51,10 @@ function* checkSyncOption(option: string, at: KeyPath): Problems {
 }
 
 export function* checkBackoff({ spec, within, isKnown }: PlacedSpec): Problems {
+  const backoff = spec.syncPolicy?.retry?.backoff;
+  if (!backoff) return;
   for (const field of ['duration', 'maxDuration'] as const) {
-    const duration = spec.syncPolicy?.retry?.backoff?.[field];
+    const duration = backoff[field];
     if (!duration || !isKnown(duration)) continue;
     const isSeconds = /^[-+]?\d+$/.test(duration);
     if (isSeconds || isGoDuration(duration)) continue;

@@ -11,8 +11,8 @@ const SUBSCRIPTION = `${SUBSCRIBE_PREFIX}${VERSION_TRIGGER}.`;
 
 /** The trigger can be sure that a version is live only if a source bears it as its name. */
 export function* checkVersionNotice(placed: PlacedSpec): Problems {
-  const { annotations = {} } = placed.metadata;
-  if (!Object.keys(annotations).some((key) => key.startsWith(SUBSCRIPTION))) return;
+  const { annotations } = placed.metadata;
+  if (!annotations || !Object.keys(annotations).some((key) => key.startsWith(SUBSCRIPTION))) return;
   const at = [...placed.within, 'metadata', 'annotations'];
 
   const version = annotations[VERSION_KEY];

@@ -5,11 +5,12 @@ import { Entry } from '../model/entry';
 import { ApplicationSpec } from '../model/fields/application';
 import { error } from '../model/finding';
 import { Instance, predates } from '../model/instance';
-import { shapeOf } from '../model/manifest';
+import { Manifest, shapeOf } from '../model/manifest';
 import { writtenSpecsOf } from '../model/specs';
 import { KNOWN_SYNC_OPTIONS } from '../model/sync-options';
 import { formatPath } from '../util/errors';
-import { KeyPath } from '../util/json';
+import { JsonMap, KeyPath } from '../util/json';
+import { memoize } from '../util/memoize';
 import { fieldAt, Shape } from '../util/shape';
 
 /** Something that only some releases have. */
@@ -21,10 +22,10 @@ interface Feature {
 
 export function* checkVersions({ manifest, instance }: Entry): Problems {
   if (instance.version === undefined) return;
-  const inFields = newerFields(manifest, shapeOf(manifest.kind), [], instance);
-  const inValues = writtenSpecsOf(manifest).flatMap(({ spec, at }) => [...featuresInValues(spec, at)]);
+  const features = newerFieldsOf(manifest, instance);
+  for (const { spec, at } of writtenSpecsOf(manifest)) features.push(...featuresInValues(spec, at));
 
-  for (const { what, release, at } of [...inFields, ...inValues]) {
+  for (const { what, release, at } of features) {
     if (!predates(instance, release)) continue;
     yield error(
       at,
@@ -35,17 +36,36 @@ export function* checkVersions({ manifest, instance }: Entry): Problems {
 }
 
 /** The outermost fields that the instance lacks. */
-function newerFields(value: unknown, shape: Shape, at: KeyPath, instance: Instance): Feature[] {
-  if (shape.since && predates(instance, shape.since)) return [{ what: formatPath(at), release: shape.since, at }];
-  if (shape.type === 'list') {
-    return (value as unknown[]).flatMap((item, index) => newerFields(item, shape.of!, [...at, index], instance));
-  }
-  if (shape.type !== 'struct') return [];
-  return Object.entries(value as object).flatMap(([key, item]) => {
-    const field = fieldAt(shape, key);
-    return field && item != null ? newerFields(item, field, [...at, key], instance) : [];
-  });
+function newerFieldsOf(manifest: Manifest, instance: Instance): Feature[] {
+  const features: Feature[] = [];
+  const at: (string | number)[] = [];
+  const mayBeNewer = hasNewerPartThan(instance);
+  const visit = (value: unknown, shape: Shape): void => {
+    if (shape.since && predates(instance, shape.since)) {
+      features.push({ what: formatPath(at), release: shape.since, at: [...at] });
+      return;
+    }
+    if (shape.type !== 'list' && shape.type !== 'struct') return;
+    for (const key of Object.keys(value as object)) {
+      const item = (value as JsonMap)[key];
+      const inner = shape.of ?? fieldAt(shape, key);
+      at.push(shape.of ? Number(key) : key);
+      if (inner && item != null && mayBeNewer(inner)) visit(item, inner);
+      at.pop();
+    }
+  };
+  visit(manifest, shapeOf(manifest.kind));
+  return features;
 }
+
+/** Whether a shape is too new for an instance, or anything in it is. Most are not, and need no walk. */
+const hasNewerPartThan = memoize((instance: Instance) => {
+  const hasNewerPart: (shape: Shape) => boolean = memoize((shape: Shape) => {
+    const parts = shape.of ? [shape.of] : Object.values(shape.fields ?? {});
+    return (shape.since !== undefined && predates(instance, shape.since)) || parts.some(hasNewerPart);
+  });
+  return hasNewerPart;
+});
 
 /** Old fields that have learnt new values. */
 function* featuresInValues(spec: ApplicationSpec, at: KeyPath): Iterable<Feature> {

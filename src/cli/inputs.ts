@@ -33,7 +33,7 @@ export async function* readInputs(paths: readonly string[], log: Log): AsyncGene
       continue;
     }
     yield withoutSlips(
-      found.map((each) => ({ ...each, file })),
+      found.map(({ object, document, lineOf }) => ({ file, object, document, lineOf })),
       log,
     );
   }

@@ -6,7 +6,7 @@ import { runCheck } from './check';
 import { runImport } from './import/command';
 import { printable } from './log';
 import { argoVersion, checkNames, commaList, count, kubernetesVersion, namespaceName } from './option-values';
-import { runRender } from './render/command';
+import { RenderCommandOptions } from './render/command';
 import { ArgoTrackingMethod } from '../model/instance';
 import { messageOf } from '../util/errors';
 
@@ -81,7 +81,14 @@ function addRender(program: Command): void {
     .option('--cache-dir <folder>', 'where charts are kept (default: cdk8s-argocd in $XDG_CACHE_HOME or ~/.cache)')
     .option('--timeout-seconds <n>', 'how long one run of Helm or git may take', count, 120)
     .option('-j, --jobs <n>', 'how many to render at a time', count, os.availableParallelism() + 1)
-    .action(exitingWith(runRender));
+    .action(exitingWith(loadAndRunRender));
+}
+
+/** The libraries that it needs take as long to load as the other commands take to run. */
+function loadAndRunRender(paths: readonly string[], options: RenderCommandOptions): Promise<boolean> {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const { runRender } = require('./render/command') as typeof import('./render/command');
+  return runRender(paths, options);
 }
 
 type Run<Options> = (paths: readonly string[], options: Options) => Promise<boolean>;

@@ -6,8 +6,9 @@ import { nearest } from '../util/suggest';
 
 export function slipInType(object: JsonMap): Problem | undefined {
   const { apiVersion, kind, items } = object;
-  if (kind === 'list' && Array.isArray(items))
-    {return { ...error(['kind'], 'Kubernetes has no such kind'), meant: 'List' };}
+  if (kind === 'list' && Array.isArray(items)) {
+    return { ...error(['kind'], 'Kubernetes has no such kind'), meant: 'List' };
+  }
   return apiVersion === API_VERSION ? slipInKind(object) : slipInApiVersion(object);
 }
 

@@ -44,29 +44,43 @@ class Capture {
   ) {}
 
   public copy(given: unknown): Json | undefined {
-    const { path, parents, resolver } = this;
-    const value = resolver && given != null ? resolver(given, path) : given;
+    const { parents, resolver } = this;
+    const value = resolver && given != null ? resolver(given, this.path) : given;
     if (typeof value !== 'object' || value === null) return this.scalar(value);
-    const isList = Array.isArray(value);
-    if (!(isList || isMap(value)) || (!resolver && isToken(value))) return this.token(value);
+    const isData = Array.isArray(value) || (isMap(value) && (resolver !== undefined || !isToken(value)));
+    if (!isData) return this.token(value);
     if (parents.includes(given)) this.fail('holds itself; remove the cycle');
     if (parents.length >= MAX_DEPTH) this.fail(TOO_DEEP);
 
     parents.push(given);
-    const keys = isList ? undefined : Object.keys(value);
-    const result = (isList ? [] : {}) as JsonMap;
-    for (let i = 0; i < (keys ?? (value as unknown[])).length; i++) {
-      const key = keys ? keys[i] : i;
-      path.push(key);
-      this.count(keys ? keys[i] : '');
-      const item = this.copy((value as JsonMap)[key]);
-      if (item === undefined && isList) this.fail('is undefined; remove it from the list, or write null');
-      if (isList) (result as unknown as Json[]).push(item!);
-      else if (item !== undefined) setKey(result, key as string, item);
-      path.pop();
-    }
+    const copy = Array.isArray(value) ? this.copyList(value) : this.copyMap(value as JsonMap);
     parents.pop();
-    return result;
+    return copy;
+  }
+
+  private copyList(list: readonly unknown[]): Json[] {
+    const copy: Json[] = [];
+    for (let index = 0; index < list.length; index++) {
+      this.path.push(index);
+      this.count('');
+      const item = this.copy(list[index]);
+      if (item === undefined) this.fail('is undefined; remove it from the list, or write null');
+      copy.push(item);
+      this.path.pop();
+    }
+    return copy;
+  }
+
+  private copyMap(map: JsonMap): JsonMap {
+    const copy: JsonMap = {};
+    for (const key of Object.keys(map)) {
+      this.path.push(key);
+      this.count(key);
+      const item = this.copy(map[key]);
+      if (item !== undefined) setKey(copy, key, item);
+      this.path.pop();
+    }
+    return copy;
   }
 
   public fail(problem: string): never {
@@ -100,9 +114,8 @@ class Capture {
   private count(text: string): void {
     this.size += text.length + 2;
     if (this.size > MAX_OBJECT_BYTES) {
-      this.fail(
-        `takes the values past ${bytes(MAX_OBJECT_BYTES)}, which is all that etcd stores of an object; move them to a HelmValueFile`,
-      );
+      const cause = `takes the values past ${bytes(MAX_OBJECT_BYTES)}, which is all that etcd stores of an object`;
+      this.fail(`${cause}; move them to a HelmValueFile`);
     }
     if (!(text as Text).isWellFormed()) {
       this.fail('holds half of a surrogate pair, which is not text; encode binary data as base64');

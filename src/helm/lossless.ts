@@ -1,10 +1,12 @@
 /** What would not survive as structured data in a Kubernetes object. */
 import { Json, JsonMap, KeyPath } from '../util/json';
-import { memoize } from '../util/memoize';
+import { memoize, memoizeByText } from '../util/memoize';
 import { resolvePlain } from '../util/yaml/scalars';
 
 /** Plain ASCII from a character that starts no number. */
 const WORDS = /^[/:-~][ -~]*$/;
+/** Quantities and versions, which no reader takes for numbers. */
+const USUAL = /^(\d+[kmsMGT]i?|\d+\.\d+\.\d+)$/;
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
 /** The numbers that cdk8s knows for numbers, and so puts in quotes when they are strings. */
 const QUOTED_BY_CDK8S = /^[-+]?(0x[\da-fA-F_]+|0b[01_]+|(\d[\d_]*)?(\.[\d_]*)?([eE][-+]?\d+)?|\.(inf|Inf|INF))$/;
@@ -20,7 +22,7 @@ export interface Loss {
 
 /** Whether a string might change between cdk8s's YAML writer and Go's reader. It errs toward yes. */
 export function mayBeAltered(text: string): boolean {
-  if (WORDS.test(text)) return false;
+  if (WORDS.test(text) || USUAL.test(text)) return false;
   if (CONTROL.test(text)) return true;
   if (text.includes('\n')) {
     const lastLine = text.slice(text.lastIndexOf('\n') + 1);
@@ -54,10 +56,13 @@ export const lossesIn = memoize((values: JsonMap): Loss[] => {
     });
   };
   const visit = (value: Json, isInList: boolean): void => {
-    if (value === null) {lose('dropped', 'is null, which client-side apply strips');}
-    else if (Array.isArray(value)) {visitList(value);}
-    else if (typeof value === 'object') {visitMap(value, isInList);}
-    else if (typeof value === 'string' && mayBeAltered(value)) {
+    if (value === null) {
+      lose('dropped', 'is null, which client-side apply strips');
+    } else if (Array.isArray(value)) {
+      visitList(value);
+    } else if (typeof value === 'object') {
+      visitMap(value, isInList);
+    } else if (typeof value === 'string' && mayBeAltered(value)) {
       lose('altered', 'is a string that YAML on the way to Helm may alter');
     }
   };
@@ -66,6 +71,7 @@ export const lossesIn = memoize((values: JsonMap): Loss[] => {
   return losses;
 });
 
-function isRiskyKey(key: string): boolean {
-  return DROPPED_KEYS.includes(key) || key.length > MAX_KEY_LENGTH || key.includes('\n') || mayBeAltered(key);
-}
+/** Keys repeat from one Application to the next. */
+const isRiskyKey = memoizeByText(
+  (key) => DROPPED_KEYS.includes(key) || key.length > MAX_KEY_LENGTH || key.includes('\n') || mayBeAltered(key),
+);

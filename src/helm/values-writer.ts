@@ -1,5 +1,6 @@
-import { Json, JsonMap } from '../util/json';
-import { resolvePlain } from '../util/yaml/scalars';
+import { Json, JsonMap, sortedKeys } from '../util/json';
+import { memoizeByText } from '../util/memoize';
+import { isPlainWord } from '../util/yaml/scalars';
 
 /** Writes a string in its own way, or leaves it to the writer. */
 export type StringWriter = (text: string) => string | undefined;
@@ -13,10 +14,9 @@ const MAX_PLAIN_KEY = 250;
 
 /** Values as YAML text that Helm 3 and 4 read back exactly. Keys are sorted, so that diffs are small. */
 export function writeValues(values: JsonMap | Json[], custom?: StringWriter): string {
-  if (!hasItems(values)) return `${JSON.stringify(values)}\n`;
   const writer = new ValuesWriter(custom);
-  writer.writeBlock(values, '', '');
-  return `${writer.lines.join('\n')}\n`;
+  const isWritten = writer.writeBlock(values, '', '');
+  return `${isWritten ? writer.lines.join('\n') : JSON.stringify(values)}\n`;
 }
 
 class ValuesWriter {
@@ -24,43 +24,53 @@ class ValuesWriter {
 
   constructor(private readonly custom?: StringWriter) {}
 
-  /** `start` stands before the first line, and `indent` before the others. */
-  public writeBlock(block: JsonMap | Json[], start: string, indent: string): void {
-    if (Array.isArray(block)) {
-      block.forEach((item, index) => this.writeItem(item, index === 0 ? start : indent, indent));
-    } else {
-      const keys = Object.keys(block).sort();
-      keys.forEach((key, index) => this.writeEntry(key, block[key], index === 0 ? start : indent, indent));
-    }
+  /**
+   * Writes a map or a list that has items, and says whether the value was one.
+   *
+   * @param start What stands before its first line.
+   * @param indent What stands before the others.
+   */
+  public writeBlock(value: Json, start: string, indent: string): boolean {
+    if (typeof value !== 'object' || value === null) return false;
+    return Array.isArray(value) ? this.writeList(value, start, indent) : this.writeMap(value, start, indent);
   }
 
-  private writeItem(item: Json, start: string, indent: string): void {
+  private writeList(list: Json[], start: string, indent: string): boolean {
     const inner = `${indent}  `;
-    if (hasItems(item)) this.writeBlock(item, `${start}- `, inner);
-    else this.lines.push(`${start}- ${this.inline(item, inner)}`);
+    for (let index = 0; index < list.length; index++) {
+      const head = `${index === 0 ? start : indent}- `;
+      if (!this.writeBlock(list[index], head, inner)) this.lines.push(head + this.inline(list[index], inner));
+    }
+    return list.length > 0;
   }
 
-  private writeEntry(key: string, value: Json, start: string, indent: string): void {
+  private writeMap(map: JsonMap, start: string, indent: string): boolean {
     const inner = `${indent}  `;
-    const name = this.custom?.(key) ?? oneLine(key);
-    const head = name.length > MAX_PLAIN_KEY ? `${start}? ${name}\n${indent}:` : `${start}${name}:`;
-    if (hasItems(value)) {
-      this.lines.push(head);
-      this.writeBlock(value, inner, inner);
-    } else {
-      this.lines.push(`${head} ${this.inline(value, inner)}`);
+    const keys = sortedKeys(map);
+    for (let index = 0; index < keys.length; index++) {
+      const value = map[keys[index]];
+      const head = (index === 0 ? start : indent) + this.keyAndColon(keys[index], indent);
+      if (!this.writeBlock(value, `${head}\n${inner}`, inner)) this.lines.push(`${head} ${this.inline(value, inner)}`);
     }
+    return keys.length > 0;
+  }
+
+  private keyAndColon(key: string, indent: string): string {
+    const name = this.custom?.(key) ?? keyText(key);
+    return name.length > MAX_PLAIN_KEY ? `? ${name}\n${indent}:` : `${name}:`;
   }
 
   private inline(value: Json, indent: string): string {
     if (typeof value !== 'string') return JSON.stringify(value);
-    return this.custom?.(value) ?? (suitsBlock(value) ? blockString(value, indent) : oneLine(value));
+    const custom = this.custom?.(value);
+    if (custom !== undefined) return custom;
+    if (isBare(value)) return value;
+    return suitsBlock(value) ? blockString(value, indent) : doubleQuoted(value);
   }
 }
 
-function hasItems(value: Json): value is JsonMap | Json[] {
-  return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
-}
+/** Keys repeat from one Application to the next. */
+const keyText = memoizeByText((key) => (isBare(key) ? key : doubleQuoted(key)));
 
 function suitsBlock(text: string): boolean {
   return text.includes('\n') && BLOCK_LINES.test(text) && !/ \n| $|\n\n$/.test(text);
@@ -72,12 +82,13 @@ function blockString(text: string, indent: string): string {
   return [header, ...lines.map((line) => (line ? indent + line : ''))].join('\n');
 }
 
-function oneLine(text: string): string {
-  return BARE.test(text) && resolvePlain(text) === text ? text : doubleQuoted(text);
+function isBare(text: string): boolean {
+  return BARE.test(text) && !isPlainWord(text);
 }
 
 export function doubleQuoted(text: string): string {
   const quoted = JSON.stringify(text);
+  if (!/[^ -~]/.test(quoted)) return quoted;
   // Terraform normalises all text to NFC, so what that would alter is escaped too.
   const toEscape = quoted.normalize('NFC') === quoted ? NEEDS_ESCAPE : /[^ -~]/gu;
   return quoted.replace(toEscape, escapeCharacter);

@@ -14,8 +14,9 @@ export interface PlacedSource {
 
 /** The sources that Argo CD reads, each with its place in the manifest. */
 export function sourcesOf(spec: ApplicationSpec, at: KeyPath = ['spec']): PlacedSource[] {
-  if (spec.sourceHydrator)
-    {return [{ source: spec.sourceHydrator.drySource, at: [...at, 'sourceHydrator', 'drySource'] }];}
+  if (spec.sourceHydrator) {
+    return [{ source: spec.sourceHydrator.drySource, at: [...at, 'sourceHydrator', 'drySource'] }];
+  }
   if (spec.sources?.length) return spec.sources.map((source, index) => ({ source, at: [...at, 'sources', index] }));
   return spec.source ? [{ source: spec.source, at: [...at, 'source'] }] : [];
 }

@@ -2,6 +2,7 @@ import { otherClusterOf } from './application';
 import { ApplicationEntry, Batch, Entry, Origin, Place, ProjectEntry, SetEntry } from './entry';
 import { ancestorsOf } from './family';
 import { Instance } from './instance';
+import { PlacedSpec, specOfApplication, wholeSpecsOf } from './specs';
 import { append, groupBy } from '../util/collections';
 
 /** How an object gets to its cluster. */
@@ -20,6 +21,8 @@ export class Inventory {
   public readonly applications: readonly ApplicationEntry[];
   public readonly sets: readonly SetEntry[];
   public readonly projects: readonly ProjectEntry[];
+  /** Of each Application, and of each template that is all that Argo CD will use. */
+  public readonly specs: readonly PlacedSpec[];
 
   private readonly byOrigin: ReadonlyMap<Origin, Entry>;
   private readonly deployersByBatch = new Map<Batch, ApplicationEntry[]>();
@@ -36,6 +39,7 @@ export class Inventory {
     this.applications = (byKind.get('Application') ?? []) as ApplicationEntry[];
     this.sets = (byKind.get('ApplicationSet') ?? []) as SetEntry[];
     this.projects = (byKind.get('AppProject') ?? []) as ProjectEntry[];
+    this.specs = [...this.applications.map(specOfApplication), ...this.sets.flatMap(wholeSpecsOf)];
     this.byOrigin = new Map(entries.map((entry) => [entry.origin, entry]));
     for (const application of this.applications) {
       for (const batch of application.deploys ?? []) append(this.deployersByBatch, batch, application);

@@ -5,14 +5,15 @@ import { ArgoClusterResource, ProjectSettings } from './fields/project';
 import { Instance, predates } from './instance';
 import { Inventory } from './inventory';
 import { outerGeneratorsOf, templatesOf } from './set';
-import { IsKnown, PlacedSpec, specOfApplication, specOfTemplate } from './specs';
+import { IsKnown, PlacedSpec, specOfTemplate } from './specs';
 import { groupBy } from '../util/collections';
 import { memoize } from '../util/memoize';
 
 const NOTHING_KNOWN: IsKnown = () => false;
 
 const usersByProjectName = memoize((inventory: Inventory): Map<string, PlacedSpec[]> => {
-  const users = [...inventory.applications.map(specOfApplication), ...inventory.sets.map(userOfSet)];
+  const ofApplications = inventory.specs.filter(({ entry }) => entry.manifest.kind === 'Application');
+  const users = [...ofApplications, ...inventory.sets.map(userOfSet)];
   return groupBy(users, ({ spec }) => spec.project);
 });
 

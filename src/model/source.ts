@@ -2,7 +2,7 @@
 import { clusterOf } from './application';
 import { ArgoDestination } from './fields/application';
 import { SourceSpec, TOOL_SETTINGS } from './fields/source';
-import { isZero, withoutDefaults } from '../util/shape-writer';
+import { holdsOnlyDefaults } from '../util/shape-writer';
 
 export type Tool = keyof typeof TOOL_SETTINGS;
 
@@ -19,10 +19,7 @@ export interface FolderFacts {
 
 /** The tools that a source has settings for. Argo CD drops a block that holds only defaults. */
 export function toolsNamedBy(source: SourceSpec): Tool[] {
-  return TOOLS.filter((tool) => {
-    const shape = TOOL_SETTINGS[tool];
-    return source[tool] !== undefined && !isZero(withoutDefaults(source[tool], shape), shape);
-  });
+  return TOOLS.filter((tool) => !holdsOnlyDefaults(source[tool], TOOL_SETTINGS[tool]));
 }
 
 /** The tool that renders a source. Nothing, if that depends on files that are not known, or it renders nothing. */

@@ -3,12 +3,10 @@ import { PlacedSource, sourcesOf } from './application';
 import { ApplicationEntry, Entry, SetEntry } from './entry';
 import { ApplicationSpec } from './fields/application';
 import { SetSpec } from './fields/set';
-import { Inventory } from './inventory';
 import { Manifest, ObjectMetadata } from './manifest';
 import { effectiveTemplatesOf, PlacedTemplate, templatesOf } from './set';
 import { toolOf } from './source';
 import { KeyPath } from '../util/json';
-import { memoize } from '../util/memoize';
 
 /** Whether a text is final, so that it can be judged. A template is not. */
 export type IsKnown = (text: string) => boolean;
@@ -25,31 +23,35 @@ export interface PlacedSpec {
   /** Where `metadata` and `spec` are in the entry's manifest. */
   readonly within: KeyPath;
   readonly isKnown: IsKnown;
+  readonly sources: readonly PlacedSource[];
+  /** Those of them that are known to be charts. */
+  readonly helmSources: readonly PlacedSource[];
 }
 
 export function specOfApplication(entry: ApplicationEntry): PlacedSpec {
   const { metadata, spec } = entry.manifest;
-  return { entry, metadata, spec, within: [], isKnown: ALL_KNOWN };
+  return placeSpec(entry, metadata, spec, [], ALL_KNOWN);
 }
 
 export function specOfTemplate(entry: SetEntry, { template, at }: PlacedTemplate): PlacedSpec {
   const metadata = { name: '', ...template.metadata };
-  return { entry, metadata, spec: template.spec, within: at, isKnown: isNoTemplate };
+  return placeSpec(entry, metadata, template.spec, at, isNoTemplate);
 }
 
-/** Those that are whole. */
-export const specsIn = memoize((inventory: Inventory): PlacedSpec[] => [
-  ...inventory.applications.map(specOfApplication),
-  ...inventory.sets.flatMap((set) => effectiveTemplatesOf(set.manifest.spec).map((each) => specOfTemplate(set, each))),
-]);
-
-export function placedSourcesOf({ spec, within }: PlacedSpec): PlacedSource[] {
-  return sourcesOf(spec, [...within, 'spec']);
+export function wholeSpecsOf(set: SetEntry): PlacedSpec[] {
+  return effectiveTemplatesOf(set.manifest.spec).map((template) => specOfTemplate(set, template));
 }
 
-/** Its sources that are known to be charts. */
-export function helmSourcesOf(placed: PlacedSpec): PlacedSource[] {
-  return placedSourcesOf(placed).filter(({ source }) => toolOf(source, placed.entry.declared) === 'helm');
+function placeSpec(
+  entry: Entry,
+  metadata: ObjectMetadata,
+  spec: ApplicationSpec,
+  within: KeyPath,
+  isKnown: IsKnown,
+): PlacedSpec {
+  const sources = sourcesOf(spec, [...within, 'spec']);
+  const helmSources = sources.filter(({ source }) => toolOf(source, entry.declared) === 'helm');
+  return { entry, metadata, spec, within, isKnown, sources, helmSources };
 }
 
 /** Each Application spec in a manifest as it is written, whole or not. */

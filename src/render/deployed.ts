@@ -1,66 +1,85 @@
-/** What Argo CD's controller makes of the objects that Helm has printed. */
+/** What Argo CD's controller makes of the objects that a tool has printed. */
 import { getPath, isMap, JsonMap } from '../util/json';
 
-const CLUSTER_SCOPED = new RegExp(
-  `^(${[
-    'Namespace',
-    'Node',
-    'PersistentVolume',
-    'CustomResourceDefinition',
-    'APIService',
-    'StorageClass',
-    'CSIDriver',
-    'CSINode',
-    'VolumeAttachment',
-    'VolumeAttributesClass',
-    'VolumeSnapshotClass',
-    'PriorityClass',
-    'RuntimeClass',
-    'IngressClass',
-    'GatewayClass',
-    'DeviceClass',
-    'ResourceSlice',
-    'IPAddress',
-    'ServiceCIDR',
-    'FlowSchema',
-    'PriorityLevelConfiguration',
-    'PodSecurityPolicy',
-    'CertificateSigningRequest',
-    'Cluster[A-Z]\\w+',
-    '(Mutating|Validating)(WebhookConfiguration|AdmissionPolicy|AdmissionPolicyBinding)',
-  ].join('|')})$`,
-);
+const CLUSTER_SCOPED_KINDS = new Set([
+  'APIService',
+  'CSIDriver',
+  'CSINode',
+  'CertificateSigningRequest',
+  'CustomResourceDefinition',
+  'DeviceClass',
+  'FlowSchema',
+  'GatewayClass',
+  'IPAddress',
+  'IngressClass',
+  'MutatingAdmissionPolicy',
+  'MutatingAdmissionPolicyBinding',
+  'MutatingWebhookConfiguration',
+  'Namespace',
+  'Node',
+  'PersistentVolume',
+  'PodSecurityPolicy',
+  'PriorityClass',
+  'PriorityLevelConfiguration',
+  'ResourceSlice',
+  'RuntimeClass',
+  'ServiceCIDR',
+  'StorageClass',
+  'ValidatingAdmissionPolicy',
+  'ValidatingAdmissionPolicyBinding',
+  'ValidatingWebhookConfiguration',
+  'VolumeAttachment',
+  'VolumeAttributesClass',
+  'VolumeSnapshotClass',
+]);
 
-const RUN_HOOKS = /\b(pre|post)-(install|upgrade|delete)\b|^crd-install$/;
-
-const textAt = (object: JsonMap, ...path: string[]): string => String(getPath(object, path) ?? '');
-const typeOf = (object: JsonMap): string =>
-  `${textAt(object, 'kind')}.${textAt(object, 'apiVersion').replace(/\/?[^/]*$/, '')}`;
-
-/** Argo CD has no counterpart of Helm's tests and rollback hooks, and passes over them. */
-function isApplied(object: JsonMap): boolean {
-  const [argo, helm] = ['argocd.argoproj.io/hook', 'helm.sh/hook'].map((key) =>
-    textAt(object, 'metadata', 'annotations', key),
-  );
-  return argo ? argo !== 'Skip' : !helm || RUN_HOOKS.test(helm);
-}
+const HOOKS_THAT_RUN = /\b(pre|post)-(install|upgrade|delete)\b|^crd-install$/;
 
 /** With the destination's namespace where it belongs, the last of any duplicates, and in a stable order. */
 export function asDeployed(objects: readonly JsonMap[], namespace: string | undefined): JsonMap[] {
-  const scopes = new Map(
-    objects
-      .filter(({ kind }) => kind === 'CustomResourceDefinition')
-      .map((crd) => [
-        `${textAt(crd, 'spec', 'names', 'kind')}.${textAt(crd, 'spec', 'group')}`,
-        textAt(crd, 'spec', 'scope') === 'Cluster',
-      ]),
-  );
-  const byKey = new Map<string, JsonMap>();
-  objects.filter(isApplied).forEach((object, i) => {
+  const crdScopes = scopesDefinedBy(objects);
+  const byIdentity = new Map<string, JsonMap>();
+  for (const [index, object] of objects.filter(isApplied).entries()) {
     const metadata = isMap(object.metadata) ? object.metadata : {};
-    if (scopes.get(typeOf(object)) ?? CLUSTER_SCOPED.test(textAt(object, 'kind'))) delete metadata.namespace;
+    const type = typeOf(object);
+    const isClusterScoped = crdScopes.has(type) ? crdScopes.get(type) === 'Cluster' : isUsuallyClusterScoped(object);
+    if (isClusterScoped) delete metadata.namespace;
     else if (namespace) metadata.namespace ||= namespace;
-    byKey.set([typeOf(object), metadata.namespace, metadata.name ?? `${metadata.generateName}${i}`].join(' '), object);
-  });
-  return [...byKey.keys()].sort().map((key) => byKey.get(key)!);
+
+    const name = metadata.name ?? `${metadata.generateName}${index}`;
+    byIdentity.set([type, metadata.namespace, name].join(' '), object);
+  }
+  return [...byIdentity.keys()].sort().map((identity) => byIdentity.get(identity)!);
+}
+
+/** Argo CD has no counterpart of Helm's tests and rollback hooks, and passes over them. */
+function isApplied(object: JsonMap): boolean {
+  const argoHook = textAt(object, 'metadata', 'annotations', 'argocd.argoproj.io/hook');
+  const helmHook = textAt(object, 'metadata', 'annotations', 'helm.sh/hook');
+  if (argoHook) return argoHook !== 'Skip';
+  return !helmHook || HOOKS_THAT_RUN.test(helmHook);
+}
+
+function scopesDefinedBy(objects: readonly JsonMap[]): Map<string, string> {
+  const scopes = new Map<string, string>();
+  for (const crd of objects.filter(({ kind }) => kind === 'CustomResourceDefinition')) {
+    const type = `${textAt(crd, 'spec', 'names', 'kind')}.${textAt(crd, 'spec', 'group')}`;
+    scopes.set(type, textAt(crd, 'spec', 'scope'));
+  }
+  return scopes;
+}
+
+function isUsuallyClusterScoped(object: JsonMap): boolean {
+  const kind = textAt(object, 'kind');
+  return CLUSTER_SCOPED_KINDS.has(kind) || /^Cluster[A-Z]\w+$/.test(kind);
+}
+
+/** `Kind.group` */
+function typeOf(object: JsonMap): string {
+  const group = textAt(object, 'apiVersion').replace(/\/?[^/]*$/, '');
+  return `${textAt(object, 'kind')}.${group}`;
+}
+
+function textAt(object: JsonMap, ...keys: string[]): string {
+  return String(getPath(object, keys) ?? '');
 }

@@ -3,7 +3,7 @@ import * as path from 'path';
 import { writeValues } from '../helm/values-writer';
 import { sourcesOf } from '../model/application';
 import { ApplicationSpec } from '../model/fields/application';
-import { HelmSpec } from '../model/fields/helm';
+import { HelmSpec, ParameterSpec } from '../model/fields/helm';
 import { SourceSpec } from '../model/fields/source';
 import { refOf } from '../model/source';
 import { quote } from '../util/errors';
@@ -53,19 +53,24 @@ function substitute(text: string, { trackedName, spec, source, revision }: Build
 
 /** In the order in which Helm applies them. Of two with one name and flag, the last counts. */
 export function setArguments(environment: BuildEnvironment): SetArgument[] {
-  return (['--set', '--set-string'] as const).flatMap((flag) => {
-    const parameters = (environment.source.helm?.parameters ?? []).filter(
-      ({ forceString }) => Boolean(forceString) === (flag === '--set-string'),
-    );
-    return [...new Map(parameters.map(({ name, value = '' }) => [name, value]))].map(([name, given]) => {
-      const value = substitute(given, environment);
-      return {
-        flag,
-        name,
-        value: value.startsWith('{') && value.endsWith('}') ? value : value.replace(/(?<!\\),/g, '\\,'),
-      };
-    });
-  });
+  const { parameters = [] } = environment.source.helm ?? {};
+  const argumentsOf = (flag: SetArgument['flag'], given: readonly ParameterSpec[]): SetArgument[] => {
+    const valuesByName = new Map(given.map(({ name, value = '' }) => [name, value]));
+    return [...valuesByName].map(([name, value]) => ({
+      flag,
+      name,
+      value: escapeCommas(substitute(value, environment)),
+    }));
+  };
+  const typed = parameters.filter(({ forceString }) => !forceString);
+  const strings = parameters.filter(({ forceString }) => forceString);
+  return [...argumentsOf('--set', typed), ...argumentsOf('--set-string', strings)];
+}
+
+/** Argo CD leaves the commas of a `{a,b}` list alone. */
+function escapeCommas(value: string): string {
+  const isList = value.startsWith('{') && value.endsWith('}');
+  return isList ? value : value.replace(/(?<!\\),/g, '\\,');
 }
 
 export function fileReference(given: string, environment: BuildEnvironment): FileReference {
@@ -95,5 +100,6 @@ export function isGlob(file: string): boolean {
 
 /** The values file that Argo CD writes for the inline values. Helm 4.2 can pass over one that has no final newline. */
 export function inlineValues({ valuesObject, values }: HelmSpec = {}): string | undefined {
-  return valuesObject ? writeValues(valuesObject) : values && (values.endsWith('\n') ? values : `${values}\n`);
+  if (valuesObject) return writeValues(valuesObject);
+  return !values || values.endsWith('\n') ? values : `${values}\n`;
 }

@@ -76,10 +76,11 @@ export class HelmRenderer implements SourceRenderer {
     const keys = this.chartKeys.get(chart);
 
     const kind = { check: ArgoCheck.VALUES, level: this.options.strict ? 'error' : 'warning' } as const;
-    if (!keys)
-      {return [
+    if (!keys) {
+      return [
         { ...kind, cause: 'the values were not held against the chart, whose own values.yaml is not valid YAML' },
-      ];}
+      ];
+    }
     return keys.unknownIn(values).map(({ path: at, meant }) => ({
       ...kind,
       cause: `the chart does not know the value ${formatPath(at)}`,

@@ -6,6 +6,9 @@ import { findingsOf } from '../checks/list';
 import { ArgoCheck } from '../model/check-names';
 import { explain, Finding, isError, Problem, whereIs } from '../model/finding';
 import { withoutCredentials } from '../util/credentials';
+import { sharedKey } from '../util/identity';
+
+const ANNOUNCED = sharedKey('announced');
 
 export function formatFinding(finding: Finding): string {
   return `${withoutCredentials(whereIs(finding))}: ${explain(finding)}`;
@@ -14,7 +17,7 @@ export function formatFinding(finding: Finding): string {
 /** Prints each warning that the app has not printed before. */
 export function announceWarnings(construct: IConstruct, findings: readonly Finding[]): void {
   for (const finding of findings.filter((each) => !isError(each))) {
-    const announced = onRoot(construct, 'announced', () => new Set<string>());
+    const announced = onRoot(construct, ANNOUNCED, () => new Set<string>());
     const message = formatFinding(finding);
     if (!announced.has(message)) console.warn(`Warning: ${message}`);
     announced.add(message);

@@ -18,15 +18,15 @@ export interface Built {
 }
 
 export function build(object: ArgoApiObject): Built {
-  const place = placeOf(object.resource);
+  const { origin, batch, instance } = placeOf(object.resource);
   const context = object.newContext();
   let entry: Entry;
   try {
     const draft = object.draft(context);
     const manifest = manifestFrom(draft, object, context.resolution);
-    entry = { ...place, manifest, deploys: draft.deploys, declared: draft.declared ?? {} };
+    entry = { origin, batch, instance, manifest, deploys: draft.deploys, declared: draft.declared ?? {} };
   } catch (failure) {
-    return { findings: [{ level: 'error', origin: place.origin, cause: messageOf(failure) }] };
+    return { findings: [{ level: 'error', origin, cause: messageOf(failure) }] };
   }
   return { entry, findings: checkWriting(entry, object) };
 }
@@ -38,9 +38,9 @@ function manifestFrom(draft: Draft, object: ArgoApiObject, resolution: Resolutio
   const resolved = resolution.all({ apiVersion, kind, metadata, spec: draft.spec });
   const manifest = applyPatches(resolved, patches);
 
-  // Patches and resolvers can write anything, and the checks rely on the types.
-  readSpec(manifest.metadata, NAMED_METADATA, ['metadata']);
+  // Patches, resolvers and `metadata.add` can write anything, and the checks rely on the types.
   if (patches.length > 0 || resolution.hasReplaced) readSpec(manifest, shapeOf(kind), []);
+  else if (!object.metadata.isBare) readSpec(manifest.metadata, NAMED_METADATA, ['metadata']);
   resolution.decorate(manifest.metadata);
   return manifest;
 }

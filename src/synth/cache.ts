@@ -6,6 +6,10 @@
 import { isDeepStrictEqual } from 'util';
 import { IConstruct } from 'constructs';
 import { onRoot } from './root';
+import { unique } from '../util/collections';
+import { sharedKey } from '../util/identity';
+
+const CACHE = sharedKey('cache');
 
 interface Watch {
   readonly read: () => unknown;
@@ -22,12 +26,12 @@ interface Result {
 /** The results of one app. */
 export class Cache {
   public static of(construct: IConstruct): Cache {
-    return onRoot(construct, 'cache', () => new Cache());
+    return onRoot(construct, CACHE, () => new Cache());
   }
 
   private results = new Map<string, Map<IConstruct, Result>>();
   /** For each computation that is under way, the watches that it has come to rely on. */
-  private readonly running: Set<ReadonlySet<Watch>>[] = [];
+  private readonly running: ReadonlySet<Watch>[][] = [];
   /** A round is one question from outside. Within it, a watch is read only once. */
   private round = 0;
 
@@ -59,7 +63,8 @@ export class Cache {
 
   private find(name: string, owner: IConstruct): Result | undefined {
     const result = this.results.get(name)?.get(owner);
-    for (const watch of result?.watches ?? []) {
+    if (!result || result.watches.size === 0) return result;
+    for (const watch of result.watches) {
       if (!this.isUnchanged(watch)) return undefined;
     }
     return result;
@@ -80,10 +85,10 @@ export class Cache {
   private compute(name: string, owner: IConstruct, compute: () => unknown): Result {
     const byOwner = this.results.get(name) ?? new Map<IConstruct, Result>();
     this.results.set(name, byOwner);
-    const reliedOn = new Set<ReadonlySet<Watch>>();
+    const reliedOn: ReadonlySet<Watch>[] = [];
     this.running.push(reliedOn);
     try {
-      const result = { value: compute(), watches: union([...reliedOn]) };
+      const result = { value: compute(), watches: union(reliedOn) };
       byOwner.set(owner, result);
       return result;
     } finally {
@@ -92,12 +97,15 @@ export class Cache {
   }
 
   private relyOn(watches: ReadonlySet<Watch>): void {
-    if (watches.size > 0) this.running.at(-1)?.add(watches);
+    if (watches.size > 0) this.running.at(-1)?.push(watches);
   }
 }
 
-function union<T>(sets: readonly ReadonlySet<T>[]): ReadonlySet<T> {
-  return sets.length === 1 ? sets[0] : new Set(sets.flatMap((set) => [...set]));
+const NO_WATCHES: ReadonlySet<Watch> = new Set();
+
+function union(sets: readonly ReadonlySet<Watch>[]): ReadonlySet<Watch> {
+  if (sets.length <= 1) return sets[0] ?? NO_WATCHES;
+  return new Set(unique(sets).flatMap((set) => [...set]));
 }
 
 /** A function of a construct, whose results the app's cache keeps. */

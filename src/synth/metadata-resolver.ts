@@ -3,7 +3,7 @@ import { IConstruct } from 'constructs';
 import { addFirstResolver, operationOf, patchesOf } from './internals';
 import { onRoot } from './root';
 import { MetadataAdditions } from '../model/manifest';
-import { shareAcrossCopies } from '../util/identity';
+import { shareAcrossCopies, sharedKey } from '../util/identity';
 import { getPath, pointerTo } from '../util/json';
 
 type Decorator = (object: ApiObject, metadata: MetadataAdditions) => void;
@@ -12,7 +12,7 @@ type Decorator = (object: ApiObject, metadata: MetadataAdditions) => void;
 export class MetadataResolver implements IResolver {
   /** Gives the app its one resolver of this name. */
   public static install(construct: IConstruct, name: string, decorate: Decorator): void {
-    onRoot(construct, name, () => {
+    onRoot(construct, sharedKey(name), () => {
       const resolver = new MetadataResolver(decorate);
       addFirstResolver(App.of(construct), resolver);
       return resolver;

@@ -8,7 +8,7 @@ import { holdsToken } from '../util/tokens';
 /** The metadata of one of Argo CD's objects. Its namespace is its instance's, and the cache learns of its changes. */
 export class ArgoMetadata extends ApiObjectMetadataDefinition {
   public readonly ownNamespace?: string;
-  /** All that it was given, which is where any `Lazy` is. */
+  /** All that it was given, which is where any `Lazy` is. Nothing, if that is only a name. */
   private readonly inputs: Tracked<unknown[]>;
 
   constructor(
@@ -16,11 +16,12 @@ export class ArgoMetadata extends ApiObjectMetadataDefinition {
     given: ApiObjectMetadata,
   ) {
     const labels = { ...owner.chart.labels, ...given.labels };
-    super({ ...given, labels, apiObject: owner });
+    super(Object.assign({}, given, { labels, apiObject: owner }));
     this.ownNamespace = given.namespace;
-    this.inputs = new Tracked<unknown[]>(owner, [given, labels]);
+    const isBare = typeof given.name === 'string' && Object.keys(given).length + Object.keys(labels).length === 1;
+    this.inputs = new Tracked<unknown[]>(owner, isBare ? [] : [given, labels]);
     // An instance may be applied after the object is made.
-    Object.defineProperty(this, 'namespace', { get: () => given.namespace ?? instanceOf(owner).namespace });
+    Object.defineProperty(this, 'namespace', { get: ArgoMetadata.prototype.currentNamespace });
   }
 
   public addLabel(key: string, value: string): void {
@@ -48,10 +49,21 @@ export class ArgoMetadata extends ApiObjectMetadataDefinition {
     this.noteInput(value);
   }
 
+  /** Whether it holds only a name, as most do. */
+  public get isBare(): boolean {
+    return this.inputs.value.length === 0;
+  }
+
   /** As `toJson`, for a result that the cache keeps. */
   public resolved(): ObjectMetadata {
+    // cdk8s's own resolving would take a twentieth of a synth's time.
+    if (this.isBare) return { name: this.name!, namespace: this.namespace };
     const read = (): ObjectMetadata => this.toJson();
     return holdsToken(this.inputs.value) ? Cache.of(this.owner).watch(read) : read();
+  }
+
+  private currentNamespace(): string {
+    return this.ownNamespace ?? instanceOf(this.owner).namespace;
   }
 
   private noteInput(value: unknown): void {

@@ -1,12 +1,13 @@
 /** One object's manifest, for cdk8s or for a writer of ours. cdk8s validates nothing when it writes one object. */
 import { isDeepStrictEqual } from 'util';
+import { App } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { announce } from './announce';
 import { ArgoApiObject } from './api-object';
 import { build } from './build';
 import { Cache, kept } from './cache';
 import { forOutput } from './internals';
-import { Resolution } from './resolution';
+import { isCustom } from './resolution';
 import { builtOf, entryOf } from './snapshot';
 import { Validation } from './validation';
 import { LOCAL_CHECKS, runChecks } from '../checks/list';
@@ -37,7 +38,7 @@ export function outputOf(object: ArgoApiObject): Manifest {
 }
 
 function hasCustomResolvers(object: ArgoApiObject): boolean {
-  return new Resolution(object).hasCustomResolvers;
+  return App.of(object).resolvers.some(isCustom);
 }
 
 /** An app's own resolvers are not watched, since some ask a service for each value. */

@@ -21,11 +21,9 @@ export const originOf = kept('origin', (construct: IConstruct): Origin => ({
   disabledChecks: DISABLED_CHECKS.itemsFor(construct),
 }));
 
-export const placeOf = kept('place', (construct: IConstruct): Place => ({
-  origin: originOf(construct),
-  batch: originOf(Chart.of(construct)),
-  instance: instanceOf(construct),
-}));
+export function placeOf(construct: IConstruct): Place {
+  return { origin: originOf(construct), batch: originOf(Chart.of(construct)), instance: instanceOf(construct) };
+}
 
 /** A problem of the first of some constructs, which is about the others too. */
 export function about(constructs: readonly IConstruct[], problem: Problem): PlacedProblem {

@@ -35,21 +35,17 @@ export class Resolution {
   /** Whether anything was replaced, and so may have another type than its prop. */
   public hasReplaced = false;
 
-  private readonly resolvers: IResolver[];
-  private readonly decorators: MetadataResolver[];
+  private readonly appResolvers: readonly IResolver[];
 
   constructor(private readonly object: ApiObject) {
-    const { resolvers } = App.of(object);
-    this.decorators = resolvers.filter((resolver) => resolver instanceof MetadataResolver);
-    // The union resolver would turn any instance with a `value` into a map.
-    this.resolvers = resolvers.filter(
-      (resolver) => !(resolver instanceof MetadataResolver || resolver instanceof NumberStringUnionResolver),
-    );
-    this.hasCustomResolvers = !this.resolvers.every(isForTokens);
+    this.appResolvers = App.of(object).resolvers;
+    this.hasCustomResolvers = this.appResolvers.some(isCustom);
   }
 
   public decorate(metadata: MetadataAdditions): void {
-    for (const decorator of this.decorators) decorator.decorate(this.object, metadata);
+    for (const resolver of this.appResolvers) {
+      if (resolver instanceof MetadataResolver) resolver.decorate(this.object, metadata);
+    }
   }
 
   /** What `given` stands for. Its children are left alone. */
@@ -71,12 +67,14 @@ export class Resolution {
     if (typeof value !== 'object' || value === null) return value;
     if (path.length > MAX_DEPTH) throw new DataError(path, TOO_DEEP);
     if (Array.isArray(value)) return value.map((item, index) => this.all(item, [...path, index])) as T;
-    if (!isMap(value))
-      {throw new DataError(path, `is ${describe(value)}, which no resolver replaces; give a plain value`);}
+    if (!isMap(value)) {
+      throw new DataError(path, `is ${describe(value)}, which no resolver replaces; give a plain value`);
+    }
 
     const copy: JsonMap = {};
     for (const key of Object.keys(value)) {
-      const item = this.all(value[key], [...path, key]);
+      const isFinal = typeof value[key] !== 'object' && !this.hasCustomResolvers;
+      const item = isFinal ? value[key] : this.all(value[key], [...path, key]);
       if (item != null) setKey(copy, key, item);
     }
     return copy as T;
@@ -84,7 +82,7 @@ export class Resolution {
 
   /** Asks each resolver in turn, and says whether one replaced the value. */
   private replace(context: ResolutionContext): boolean {
-    for (const resolver of this.resolvers) {
+    for (const resolver of this.appResolvers.filter((each) => isForTokens(each) || isCustom(each))) {
       resolver.resolve(context);
       if (!context.replaced) continue;
       this.hasReplaced = true;
@@ -93,6 +91,15 @@ export class Resolution {
     }
     return false;
   }
+}
+
+/** The union resolver is never asked, since it would turn any instance with a `value` into a map. */
+export function isCustom(resolver: IResolver): boolean {
+  return !(
+    isForTokens(resolver) ||
+    resolver instanceof NumberStringUnionResolver ||
+    resolver instanceof MetadataResolver
+  );
 }
 
 function isForTokens(resolver: IResolver): boolean {

@@ -24,7 +24,7 @@ export abstract class ArgoResource extends Construct {
     this.name = metadata?.name ?? id;
     this._object = new ArgoApiObject(this, {
       kind,
-      metadata: { ...metadata, name: this.name },
+      metadata: Object.assign({}, metadata, { name: this.name }),
       draft: (context) => this._draft(context),
       output: () => outputOf(this._object),
     });

@@ -1,13 +1,17 @@
 /** Finding one's way in a tree of constructs. */
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { sharedKey } from '../util/identity';
 
-/** The app's one value of this name. It is kept on the root, where every copy of this library finds it. */
-export function onRoot<T>(construct: IConstruct, name: string, create: (root: IConstruct) => T): T {
-  const { root } = construct.node;
+/** The app's one value for a `sharedKey`. It is kept on the root, where every copy of this library finds it. */
+export function onRoot<T>(construct: IConstruct, key: symbol, create: (root: IConstruct) => T): T {
+  const root = rootOf(construct);
   const holder = root as unknown as Record<symbol, T | undefined>;
-  return (holder[sharedKey(name)] ??= create(root));
+  return (holder[key] ??= create(root));
+}
+
+/** Quicker than `node.root`, which lists every scope. */
+function rootOf(construct: IConstruct): IConstruct {
+  return construct.node.scope ? rootOf(construct.node.scope) : construct;
 }
 
 export function nearestChart(construct: IConstruct | undefined): Chart | undefined {

@@ -5,9 +5,12 @@ import { kept } from './cache';
 import { onRoot } from './root';
 import { Tracked } from './tracked';
 import { groupBy } from '../util/collections';
+import { sharedKey } from '../util/identity';
+
+const ADDITIONS = sharedKey('additions');
 
 function additionsTo(construct: IConstruct): Tracked<number> {
-  return onRoot(construct, 'additions', (root) => new Tracked(root, 0));
+  return onRoot(construct, ADDITIONS, (root) => new Tracked(root, 0));
 }
 
 const constructsBeneath = kept('constructs', (root: IConstruct) => {

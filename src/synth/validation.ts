@@ -12,6 +12,9 @@ import { ArgoCheck } from '../model/check-names';
 import { Entry } from '../model/entry';
 import { Finding, isError } from '../model/finding';
 import { append } from '../util/collections';
+import { sharedKey } from '../util/identity';
+
+const VALIDATION = sharedKey('validation');
 
 /** A check that needs more than manifests: other constructs, or the output folder. */
 export interface AppCheck {
@@ -23,7 +26,7 @@ const MAX_ERRORS = 200;
 
 export class Validation {
   public static of(construct: IConstruct): Validation {
-    return onRoot(construct, 'validation', (root) => new Validation(root));
+    return onRoot(construct, VALIDATION, (root) => new Validation(root));
   }
 
   private readonly appChecks = new Set<AppCheck>();
@@ -80,8 +83,9 @@ export class Validation {
 
   private messagesByScope(errors: readonly Finding[]): Map<IConstruct, string[]> {
     const messages = new Map<IConstruct, string[]>();
-    if (errors.length > MAX_ERRORS)
-      {append(messages, this.root, `only ${MAX_ERRORS} of ${errors.length} errors are shown`);}
+    if (errors.length > MAX_ERRORS) {
+      append(messages, this.root, `only ${MAX_ERRORS} of ${errors.length} errors are shown`);
+    }
     for (const finding of errors.slice(0, MAX_ERRORS)) {
       const chart = nearestChart(constructAt(this.root, finding.origin.name));
       const scope = chart && this.hookedCharts.has(chart) ? chart : this.root;

@@ -9,19 +9,19 @@ import { ArgoCheck } from '../model/check-names';
 import { Entry } from '../model/entry';
 import { error, Finding, warning } from '../model/finding';
 import { formatPath, quote } from '../util/errors';
-import { findStrings, getPath } from '../util/json';
+import { findStrings, getPath, PlacedString } from '../util/json';
 import { readYaml } from '../util/yaml/reader';
 
 export function checkWriting(entry: Entry, object: ArgoApiObject): Finding[] {
-  return [
-    ...findingsOf(ArgoCheck.ALTERED_TEXT, checkAlteredText(entry)),
-    ...findingsOf(ArgoCheck.CHART_NAMESPACE, checkChartNamespace(entry, object)),
-  ];
+  // The check of values looks into valuesObject.
+  const suspects = findStrings(entry.manifest, [], mayBeAltered, 'valuesObject');
+  const findings = suspects.length > 0 ? findingsOf(ArgoCheck.ALTERED_TEXT, checkAlteredText(entry, suspects)) : [];
+  if (object.chart.namespace === undefined) return findings;
+  return [...findings, ...findingsOf(ArgoCheck.CHART_NAMESPACE, checkChartNamespace(entry, object))];
 }
 
-function* checkAlteredText(entry: Entry): PlacedProblems {
-  // The check of values looks into valuesObject.
-  for (const { text, at } of findStrings(entry.manifest, [], mayBeAltered, 'valuesObject')) {
+function* checkAlteredText(entry: Entry, suspects: readonly PlacedString[]): PlacedProblems {
+  for (const { text, at } of suspects) {
     if (survivesYaml(text)) continue;
     const cause = `${formatPath(at)} is ${quote(text)}, which cdk8s writes as YAML that Kubernetes reads differently`;
     yield between([entry], error(at, cause, 'change the text'));
@@ -41,7 +41,7 @@ function survivesYaml(text: string): boolean {
 
 function* checkChartNamespace({ instance }: Entry, { chart, metadata, resource }: ArgoApiObject): PlacedProblems {
   const isChosen = metadata.ownNamespace !== undefined || instance.isShared;
-  if (isChosen || chart.namespace === undefined || chart.namespace === instance.namespace) return;
+  if (isChosen || chart.namespace === instance.namespace) return;
   const problem = warning(
     [],
     `its Argo CD objects go to the namespace "${instance.namespace}" and not to the Chart's ` +

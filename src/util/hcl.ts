@@ -2,6 +2,8 @@ import { quote } from './errors';
 import { unicodeEscape } from './json';
 import { GENERATED } from './output/record';
 
+type Attributes = Record<string, string | number | boolean | undefined>;
+
 /** A user's text as an HCL string, in which nothing is interpolated. */
 export function hclString(text: string): string {
   if (text.normalize('NFC') !== text) {
@@ -13,29 +15,24 @@ export function hclString(text: string): string {
 }
 
 /** Attributes are HCL expressions already. They are aligned as `terraform fmt` aligns them. */
-export function hclBlock(
-  header: string,
-  attributes: Record<string, string | boolean | undefined>,
-  ...blocks: string[]
-): string {
-  const given = Object.entries(attributes)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => [name, String(value)]);
-  const short = given.filter(([, value]) => !value.includes('\n'));
+export function hclBlock(header: string, attributes: Attributes, ...blocks: string[]): string {
+  const given = Object.entries(attributes).filter(([, value]) => value !== undefined);
+  const short = given.filter(([, value]) => !String(value).includes('\n'));
+  const long = given.filter(([, value]) => String(value).includes('\n'));
   const width = Math.max(0, ...short.map(([name]) => name.length));
-  const parts = [
+
+  const paragraphs = [
     short.map(([name, value]) => `${name.padEnd(width)} = ${value}`).join('\n'),
-    ...given.filter(([, value]) => value.includes('\n')).map(([name, value]) => `${name} = ${value}`),
+    ...long.map(([name, value]) => `${name} = ${value}`),
     ...blocks.map((block) => block.trimEnd()),
   ];
-  return `${header} {\n${parts
-    .filter(Boolean)
-    .join('\n\n')
-    .replace(/^(?=.)/gm, '  ')}\n}\n`;
+  const body = paragraphs.filter(Boolean).join('\n\n');
+  return `${header} {\n${body.replace(/^(?=.)/gm, '  ')}\n}\n`;
 }
 
 export function hclList(items: readonly string[]): string | undefined {
-  return items.length > 0 ? `[\n${items.map((item) => `  ${item},\n`).join('')}]` : undefined;
+  const lines = items.map((item) => `  ${item},\n`);
+  return lines.length > 0 ? `[\n${lines.join('')}]` : undefined;
 }
 
 /** A file of the module. Its name is ours, and holds nothing to escape. */

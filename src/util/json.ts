@@ -45,10 +45,23 @@ export function copyJson<T>(value: T, sortKeys: boolean = false): T {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => copyJson(item, sortKeys)) as T;
   const copy: Record<string, unknown> = {};
-  for (const key of sortKeys ? Object.keys(value).sort() : Object.keys(value)) {
+  for (const key of sortKeys ? sortedKeys(value) : Object.keys(value)) {
     setKey(copy, key, copyJson((value as Record<string, unknown>)[key], sortKeys));
   }
   return copy as T;
+}
+
+/** Most maps are small, and there an insertion sort saves a few hundredths of a synth's time. */
+export function sortedKeys(map: object): string[] {
+  const keys = Object.keys(map);
+  if (keys.length > 16) return keys.sort();
+  for (let next = 1; next < keys.length; next++) {
+    const key = keys[next];
+    let place = next;
+    for (; place > 0 && keys[place - 1] > key; place--) keys[place] = keys[place - 1];
+    keys[place] = key;
+  }
+  return keys;
 }
 
 /** One UTF-16 unit as the escape that JSON and HCL share. */

@@ -6,3 +6,16 @@ export function memoize<K extends object, V>(compute: (key: K) => V): (key: K) =
     return results.get(key) as V;
   };
 }
+
+/** Keeps each result for as long as the program runs. */
+export function memoizeByText<V>(compute: (text: string) => V): (text: string) => V {
+  const results = new Map<string, V>();
+  return (text) => {
+    let result = results.get(text);
+    if (result === undefined) {
+      result = compute(text);
+      results.set(text, result);
+    }
+    return result;
+  };
+}

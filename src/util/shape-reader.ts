@@ -16,14 +16,18 @@ export function readProps<T>(where: string, props: T, shape: Shape): T {
 /** Checks one positional argument. */
 export function readArgument<T>(where: string, name: string, value: T, shape: Shape): T {
   if (value == null && !shape.required) return undefined as T;
+  if (value != null && shape.accepts?.(value)) return value;
   return within(where, () => new ShapeReader([name]).read(value, shape) as T);
 }
 
+const REQUIRED_TEXT = required(text);
+
 /** Checks arguments that must be strings with something in them. */
 export function readTexts(where: string, args: Record<string, string>): void {
-  for (const [name, value] of Object.entries(args)) {
-    const given = readArgument(where, name, value, required(text));
-    if (given === '') throw new Error(`${where}: ${name} is empty; give one`);
+  for (const name of Object.keys(args)) {
+    if (readArgument(where, name, args[name], REQUIRED_TEXT) === '') {
+      throw new Error(`${where}: ${name} is empty; give one`);
+    }
   }
 }
 
@@ -64,25 +68,30 @@ class ShapeReader {
 
   private readProps(props: Struct, shape: Shape): Struct {
     const copy: Struct = {};
-    for (const [prop, value] of Object.entries(props)) {
+    for (const prop of Object.keys(props)) {
+      const value = props[prop];
       if (value === undefined) continue;
       const field = getKey(shape.fields!, prop);
       if (!field) throw new DataError([...this.path, prop], `is not a known prop; ${adviceOn(prop, shape)}`);
       if (value !== null) copy[prop] = this.readChild(prop, value, field);
     }
-    for (const prop in shape.fields) this.requireIfNeeded(copy, prop, shape.fields[prop]);
+    for (const prop of shape.requiredProps!) this.require(copy, prop, shape.fields![prop]);
     return copy;
   }
 
   private readFields(fields: Struct, shape: Shape): Struct {
     const copy: Struct = {};
-    for (const [key, value] of Object.entries(fields)) {
+    for (const key of Object.keys(fields)) {
+      const value = fields[key];
       if (value == null) continue;
       const field = fieldAt(shape, key);
       if (!field) this.onUnknown!([...this.path, key], value as Json, Object.keys(shape.propsByKey!));
       setKey(copy, key, field ? this.readChild(key, value, field) : value);
     }
-    for (const key in shape.propsByKey) this.requireIfNeeded(copy, key, fieldAt(shape, key)!);
+    for (const prop of shape.requiredProps!) {
+      const field = shape.fields![prop];
+      this.require(copy, field.key ?? prop, field);
+    }
     return copy;
   }
 
@@ -93,8 +102,8 @@ class ShapeReader {
     return copy;
   }
 
-  private requireIfNeeded(given: Struct, key: string, field: Shape): void {
-    if (field.required && given[key] === undefined) {
+  private require(given: Struct, key: string, field: Shape): void {
+    if (given[key] === undefined) {
       throw new DataError([...this.path, key], `is missing; it must be ${field.expected}`);
     }
   }

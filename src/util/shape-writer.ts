@@ -6,7 +6,7 @@ import { fieldAt, Shape } from './shape';
 export function isZero(value: unknown, shape: Shape): boolean {
   if (shape.required || shape.keepZero) return false;
   if (shape.type === 'scalar' || shape.type === 'opaque') return value === '' || value === false || value === 0;
-  return Object.keys(value as object).length === 0;
+  return (Array.isArray(value) ? value : Object.keys(value as object)).length === 0;
 }
 
 /** Checked props, in Argo CD's spelling and without defaults. Props that `shape` lacks are left out. */
@@ -15,17 +15,27 @@ export function toSpec<T>(props: unknown, shape: Shape): T {
   if (shape.type !== 'struct') return props as T;
 
   const spec: Record<string, unknown> = {};
-  for (const [prop, given] of Object.entries(props as object)) {
+  for (const prop of Object.keys(props as object)) {
+    const given = (props as Record<string, unknown>)[prop];
     const field = shape.fields![prop];
     if (given === undefined || !field) continue;
     const written = toSpec(given, field);
     if (!isZero(written, field)) spec[field.key ?? prop] = written;
   }
-  for (const prop in shape.fields) {
-    const { key = prop, fallback } = shape.fields[prop];
-    if (fallback !== undefined) spec[key] ??= fallback;
+  for (const prop of shape.propsWithFallback!) {
+    const { key = prop, fallback } = shape.fields![prop];
+    spec[key] ??= fallback;
   }
   return spec as T;
+}
+
+/** Whether part of a manifest means no more than its absence would. */
+export function holdsOnlyDefaults(spec: unknown, shape: Shape): boolean {
+  if (shape.type !== 'struct' || shape.keepZero || !isMap(spec)) return spec == null || isZero(spec, shape);
+  return Object.keys(spec).every((key) => {
+    const field = fieldAt(shape, key);
+    return !field || holdsOnlyDefaults(spec[key], field);
+  });
 }
 
 /** A copy of part of a manifest, without defaults and without the fields that `shape` lacks. */
@@ -34,7 +44,8 @@ export function withoutDefaults<T>(spec: T, shape: Shape): T {
   if (shape.type !== 'struct' || !isMap(spec)) return spec;
 
   const copy: Record<string, unknown> = {};
-  for (const [key, given] of Object.entries(spec)) {
+  for (const key of Object.keys(spec)) {
+    const given = spec[key];
     const field = fieldAt(shape, key);
     if (!field || given == null || given === field.fallback) continue;
     const kept = withoutDefaults(given, field);

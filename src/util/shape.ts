@@ -13,6 +13,8 @@ export interface Shape {
   readonly fields?: Readonly<Record<string, Shape>>;
   /** A struct's props, by Argo CD's names for them. */
   readonly propsByKey?: Readonly<Record<string, string>>;
+  readonly requiredProps?: readonly string[];
+  readonly propsWithFallback?: readonly string[];
   /** Props that people look for in a struct, each with where it really goes. */
   readonly elsewhere?: Readonly<Record<string, string>>;
   readonly enum?: { readonly name: string; readonly members: Readonly<Record<string, string>> };
@@ -57,9 +59,18 @@ export const listOf = (of: Shape): Shape => ({ type: 'list', expected: 'a list',
 export const mapOf = (of: Shape): Shape => ({ type: 'map', expected: 'a map', of });
 export function struct<T>(given: Fields<T>, elsewhere?: Shape['elsewhere']): Shape {
   const fields = given as Record<string, Shape>;
-  const propsByKey = Object.fromEntries(Object.entries(fields).map(([prop, field]) => [field.key ?? prop, prop]));
-  return { type: 'struct', expected: 'a map', fields, elsewhere, propsByKey };
+  const props = Object.keys(fields);
+  return {
+    type: 'struct',
+    expected: 'a map',
+    fields,
+    elsewhere,
+    propsByKey: Object.fromEntries(props.map((prop) => [fields[prop].key ?? prop, prop])),
+    requiredProps: props.filter((prop) => fields[prop].required),
+    propsWithFallback: props.filter((prop) => fields[prop].fallback !== undefined),
+  };
 }
+
 export const texts = listOf(text);
 export const textMap = mapOf(text);
 

@@ -58,6 +58,11 @@ describe.each<Mistake>([
     'has 54 characters and Helm allows 53; set releaseName',
     { metadata: { name: 'a'.repeat(54) } },
   ],
+  [
+    ArgoCheck.RELEASE_NAME,
+    'has 54 characters',
+    { chart: HelmChart.fromGit(GIT, 'web'), metadata: { name: 'a'.repeat(54) } },
+  ],
   [ArgoCheck.DURATION, '"5 min", which is no duration', { syncPolicy: { retry: { backoff: { duration: '5 min' } } } }],
   [ArgoCheck.ALTERED_TEXT, 'is "0o14"', { info: [{ name: 'a', value: '0o14' }] }],
   [

@@ -40,6 +40,8 @@ test.each([everyApplication, everyProject, everySet])('every field comes back wi
   const { code, said } = await importObjects(...objects);
   expect(said).not.toContain('error');
   expect(code).not.toContain('JsonPatch');
+  const input = objects.map((object) => writeValues(object)).join('---\n');
+  expect((await attempt('cdk8s-argocd', ['import', '-'], { input })).stdout).toBe(code);
   expect(runProgram(code).map(meaning)).toEqual(objects.map(meaning));
 });
 
@@ -220,7 +222,7 @@ test('text from a manifest never becomes code', async () => {
     any: random.times(300, () => random.value(3)),
   };
   const [{ spec }] = runProgram((await importObjects(withHelm({ values: writeValues(values) }))).code);
-  expect(writeValues(readValues(spec.source.helm.values))).toBe(writeValues(values));
+  expect(readValues(spec.source.helm.values)).toEqual(values);
 });
 
 test('a mistyped manifest is refused with a line, or means the same', async () => {

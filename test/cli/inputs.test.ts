@@ -6,7 +6,7 @@ import { attempt } from '../support/programs';
 const WEB = filesOf('docs/migrating.md')['argocd/web.yaml'];
 const SKIPPED = WEB.replace('chart: web', 'path: web\n    plugin: {}').replace(/ {4}helm:\n.*\n.*\n/, '');
 
-describe.each(['render', 'import'])('%s', (command) => {
+describe.each(['render', 'import', 'check'])('%s', (command) => {
   const run = (text: string) => attempt('cdk8s-argocd', [command, scratch({ 'good.yaml': SKIPPED, 'bad.yaml': text })]);
   const shell = (script: string) => attempt('bash', ['-o', 'pipefail', '-c', script]);
 

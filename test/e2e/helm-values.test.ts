@@ -1,4 +1,5 @@
 import * as path from 'path';
+import { isDeepStrictEqual } from 'util';
 import { parse } from 'yaml';
 import { CURRENT, HELMS, helmValues, toolEnv } from './harness';
 import { ArgoCheck, ArgoChecks, HelmValues, HelmValuesFormat } from '../../src';
@@ -20,7 +21,9 @@ function textOf(valueLayers: HelmValues[]) {
   return manifestOf(application).spec.source.helm?.values ?? '';
 }
 
-const sorted = (values: unknown) => textOf([HelmValues.fromObject(values as any)]);
+/** As JSON has them, which knows no -0. */
+const isSame = (a: unknown, b: unknown) =>
+  isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
 
 /** fromYaml is the reader of values files, and one chart can try thousands of texts in one run. */
 async function readByHelm(helm: string, texts: string[]) {
@@ -78,8 +81,8 @@ describe.each(HELMS)('$name', ({ name, helm }) => {
     const layout = new Layout(new Random(7));
     const texts = Array.from({ length: 5000 }, () => layout.file());
     const theirs = await readByHelm(helm, texts);
-    const results = texts.map((text, i) => ({ text, ours: sorted(readValues(text)), theirs: sorted(theirs[i]) }));
-    expect(results.filter((result) => result.ours !== result.theirs).slice(0, 3)).toEqual([]);
+    const results = texts.map((text, i) => ({ text, ours: readValues(text), theirs: theirs[i] }));
+    expect(results.filter((result) => !isSame(result.ours, result.theirs)).slice(0, 3)).toEqual([]);
   });
 
   test('a mistyped values file is read as Helm reads it, or refused', async () => {
@@ -103,7 +106,7 @@ describe.each(HELMS)('$name', ({ name, helm }) => {
     // Where Helm refuses a file that we accept, nothing is misread: the values are written out afresh.
     const both = accepted.map((item, i) => ({ ...item, theirs: theirs[i] })).filter((item) => !item.theirs.Error);
     expect(both.length).toBeGreaterThan(2000);
-    expect(both.filter((item) => sorted(item.ours) !== sorted(item.theirs)).slice(0, 8)).toEqual([]);
+    expect(both.filter((item) => !isSame(item.ours, item.theirs)).slice(0, 8)).toEqual([]);
   });
 });
 

@@ -97,7 +97,7 @@ describe('formats', () => {
   test('random values are read back as they were written', () => {
     const random = new Random(1);
     for (const values of random.times(1500, () => random.values(4))) {
-      expect(writeValues(readValues(writeValues(values)))).toBe(writeValues(values));
+      expect(readValues(writeValues(values))).toEqual(values);
     }
   });
 });

@@ -200,6 +200,8 @@ export function refusedAsTooNew(scope: Construct) {
   const findings = Validation.of(scope).findings();
   const fields = findings.filter(({ check }) => check === ArgoCheck.VERSION).map(({ at }) => at!);
   // An oci:// address and a sync option are new values of old fields.
-  const ofFields = fields.filter((at) => !at.includes('syncOptions') && !(at.at(-1) === 'repoURL' && !at.includes('syncSource')));
+  const ofFields = fields.filter(
+    (at) => !at.includes('syncOptions') && !(at.at(-1) === 'repoURL' && !at.includes('syncSource')),
+  );
   return [...new Set(ofFields.map((at) => formatPath(at).replace(/\[\d+\]/g, '[]')))];
 }

@@ -1,4 +1,14 @@
 /** Props as a tree that can be both printed as TypeScript and run, so that what is printed has been tried. */
+import { JsonPatch } from 'cdk8s';
+import { ArgoApplication } from '../../constructs/application/application';
+import { ArgoHelmApplication } from '../../constructs/application/helm-application';
+import { ArgoSource } from '../../constructs/application/source';
+import { HelmChart } from '../../constructs/helm/chart';
+import { HelmParameter } from '../../constructs/helm/parameter';
+import { HelmValueFile } from '../../constructs/helm/value-file';
+import { ArgoProject } from '../../constructs/project/project';
+import { ArgoApplicationSet } from '../../constructs/set/application-set';
+import { ArgoGenerator } from '../../constructs/set/generator';
 import { isMap, Json, setKey } from '../../util/json';
 import { Shape } from '../../util/shape';
 
@@ -13,10 +23,29 @@ export class Code {
 
 export type Props = Record<string, unknown>;
 
+/** What a program can name. A bundler may rename a class, so its own `name` will not do. */
+const CLASSES = {
+  ArgoApplication,
+  ArgoApplicationSet,
+  ArgoGenerator,
+  ArgoHelmApplication,
+  ArgoProject,
+  ArgoSource,
+  HelmChart,
+  HelmParameter,
+  HelmValueFile,
+  JsonPatch,
+};
+const CLASS_NAMES = new Map<object, string>(Object.entries(CLASSES).map(([name, type]) => [type, name]));
+
+export function classNameOf(type: object): string {
+  return CLASS_NAMES.get(type)!;
+}
+
 /** A call of a static method. Arguments that are absent at the end are left out. */
-export function call<T extends { name: string }>(type: T, method: keyof T & string, ...args: unknown[]): Code {
+export function call<T extends object>(type: T, method: keyof T & string, ...args: unknown[]): Code {
   while (args.length > 0 && args.at(-1) === undefined) args.pop();
-  return new Code(`${type.name}.${method}`, type[method] as Code['compute'], args);
+  return new Code(`${classNameOf(type)}.${method}`, type[method] as Code['compute'], args);
 }
 
 /** Data that holds no `Code`, and so is passed on as it is. */

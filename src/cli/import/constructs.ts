@@ -37,15 +37,15 @@ export function constructFor(manifest: Manifest, id: string, context: Context): 
   return { type, id, props: { metadata: ownMetadata, ...props, ...options } };
 }
 
-function constructForSpec(manifest: Manifest, context: Context): Omit<ConstructCall, 'id'> {
+function constructForSpec(manifest: Manifest, { note, project }: Context): Omit<ConstructCall, 'id'> {
   if (manifest.kind === 'AppProject') return { type: ArgoProject, props: toProps(manifest.spec, PROJECT_SPEC) };
   if (manifest.kind === 'ApplicationSet') {
     const set = manifest.spec as SetSpec;
     const keepsValuesField =
       Boolean(set.templatePatch || set.ignoreApplicationDifferences) || templatesOf(set).length > 1;
-    return { type: ArgoApplicationSet, props: setProps(set, { ...context, isTemplate: true, keepsValuesField }) };
+    return { type: ArgoApplicationSet, props: setProps(set, { note, project, isTemplate: true, keepsValuesField }) };
   }
   const spec = manifest.spec as ApplicationSpec;
-  const props = specProps(spec, ['spec'], { ...context, isTemplate: false, keepsValuesField: false }, 'application');
+  const props = specProps(spec, ['spec'], { note, project, isTemplate: false, keepsValuesField: false }, 'application');
   return { type: props.chart ? ArgoHelmApplication : ArgoApplication, props };
 }

@@ -1,4 +1,5 @@
 import { constructFor } from './constructs';
+import { Difference } from './meaning';
 import { Program, Statement } from './program';
 import { Note, readForImport } from './reading';
 import { tryOut } from './trial';
@@ -43,11 +44,12 @@ export class Importer {
   /** Gives what is wrong with the object by itself. */
   private addStatement(object: JsonMap, origin: Origin): Finding[] {
     const note: Note = (at, message) => this.log.note(whereIs({ origin, at }), message);
-    const { manifest, unknownFields } = readForImport(object, note);
-    for (const { at, known } of unknownFields) {
+    const unknownFields: Difference[] = [];
+    const manifest = readForImport(object, note, (at, value, known) => {
       const problem = unknownField(at, known);
       this.log.report({ ...problem, origin, cause: `${problem.cause}, so it is kept as a JSON patch` });
-    }
+      unknownFields.push({ at, value });
+    });
 
     const shelf = this.program.shelfFor(manifest, note);
     const construct = constructFor(manifest, shelf.takeIdFor(manifest), {
@@ -58,7 +60,8 @@ export class Importer {
     const findings = trial.findings.map((finding) => ({ ...finding, origin }));
     if (!trial.entry) return findings;
 
-    const entry = { ...trial.entry, origin, batch: shelf };
+    const { instance, manifest: written, declared } = trial.entry;
+    const entry = { origin, batch: shelf, instance, manifest: written, declared };
     const ofChecks = runChecks(new Inventory([entry]), LOCAL_CHECKS);
     const idleOptions = idleSyncOptions(ofChecks);
     this.entries.push(entry);
@@ -85,7 +88,9 @@ function idleSyncOptions(findings: readonly Finding[]): Finding[] {
 }
 
 function namingPlaceholder(finding: Finding, object: JsonMap): Finding {
-  const value = getPath(object, finding.at ?? []);
+  // A release that has no name of its own has the Application's.
+  const fallback = finding.check === ArgoCheck.RELEASE_NAME ? getPath(object, ['metadata', 'name']) : undefined;
+  const value = getPath(object, finding.at ?? []) ?? fallback;
   const placeholder = isError(finding) && typeof value === 'string' ? PLACEHOLDER.exec(value)?.[0] : undefined;
   if (!placeholder) return finding;
   return { ...finding, cause: `the placeholder ${placeholder} must be filled in first: ${finding.cause}` };

@@ -41,8 +41,9 @@ export class Printer {
   private layOut(value: unknown): Layout {
     if (value instanceof Data) return this.layOut(value.value);
     if (value instanceof Code) return this.layOutCode(value);
-    if (Array.isArray(value))
-      {return groupLayout({ open: '[', close: ']', isPadded: false, items: this.listItems(value) });}
+    if (Array.isArray(value)) {
+      return groupLayout({ open: '[', close: ']', isPadded: false, items: this.listItems(value) });
+    }
     if (isMap(value)) return groupLayout({ open: '{', close: '}', isPadded: true, items: this.mapItems(value) });
     const text = typeof value === 'string' ? stringLiteral(value) : String(value);
     return { flat: text.includes('\n') ? undefined : text, broken: text };
@@ -57,7 +58,11 @@ export class Printer {
     const layout = groupLayout({ open: `${text}(`, close: ')', isPadded: false, items });
     const others = items.slice(0, -1).map((item) => item.layout.flat);
     if (!isMap(args.at(-1)) || others.includes(undefined)) return layout;
-    return { ...layout, beforeProps: `${text}(${others.map((other) => `${other}, `).join('')}` };
+    return {
+      flat: layout.flat,
+      broken: layout.broken,
+      beforeProps: `${text}(${others.map((other) => `${other}, `).join('')}`,
+    };
   }
 
   private listItems(list: readonly unknown[]): Item[] {
@@ -88,9 +93,8 @@ function render({ flat, broken, beforeProps }: Layout, indent: string, column: n
   if (beforeProps !== undefined) return `${beforeProps}${render(broken.items.at(-1)!.layout, indent, WIDTH)})`;
 
   const inner = `${indent}  `;
-  let lines = '';
-  for (const { lead, layout } of broken.items) {
-    lines += `${inner}${lead}${render(layout, inner, inner.length + lead.length)},\n`;
-  }
-  return `${broken.open}\n${lines}${indent}${broken.close}`;
+  const lines = broken.items.map(
+    ({ lead, layout }) => `${inner}${lead}${render(layout, inner, inner.length + lead.length)},`,
+  );
+  return [broken.open, ...lines, indent + broken.close].join('\n');
 }

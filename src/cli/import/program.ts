@@ -1,4 +1,4 @@
-import { call, Code } from './code';
+import { call, classNameOf, Code } from './code';
 import { ConstructCall } from './constructs';
 import { Printer } from './printer';
 import { Note } from './reading';
@@ -7,7 +7,8 @@ import { Patch } from './trial';
 import { ArgoProject } from '../../constructs/project/project';
 import { Manifest } from '../../model/manifest';
 
-export interface Statement {
+/** What one object becomes. */
+export interface StatementParts {
   readonly shelf: Shelf;
   readonly manifest: Manifest;
   readonly construct: ConstructCall;
@@ -16,15 +17,25 @@ export interface Statement {
   readonly hasIdleOption: boolean;
 }
 
+export interface Statement {
+  /** What its variable is named after, if it comes to need one. */
+  readonly stem: string;
+  variable?: string;
+  readonly creation: string;
+  readonly followers: readonly string[];
+  /** What it needs imported. */
+  readonly names: ReadonlySet<string>;
+}
+
 const VARIABLE_SUFFIXES: Record<string, string> = { Application: 'App', ApplicationSet: 'Set', AppProject: 'Project' };
 const MAX_IMPORT_LINE = 75;
+const PATCH_COLUMN = 30;
 
 /** The program that is being written. */
 export class Program {
   private readonly shelves: Shelf[] = [];
   private readonly statements = new Set<Statement>();
   private readonly projects = new Map<string, Statement>();
-  private readonly variables = new Map<Statement, string>();
   private readonly takenVariables = new Set(['app']);
 
   public get size(): number {
@@ -46,10 +57,27 @@ export class Program {
     return shelf;
   }
 
-  public add(statement: Statement): Statement {
-    const { shelf, manifest } = statement;
+  public add({ shelf, manifest, construct, patches, hasIdleOption }: StatementParts): Statement {
+    const printer = new Printer();
+    const stem = variableStemOf(manifest);
+    const isProject = manifest.kind === 'AppProject';
+    const variable = patches.length > 0 || hasIdleOption ? this.takeVariable(stem) : undefined;
+
+    const args = [new Code(shelf.variable, () => undefined), construct.id, construct.props];
+    const column = variable || isProject ? `const ${stem} = `.length : 0;
+    const creation = printer.print(new Code(`new ${classNameOf(construct.type)}`, () => undefined, args), column);
+    const followers = patches.map(({ why, code }) => {
+      return `// ${why}\nApiObject.of(${variable}).addJsonPatch(${printer.print(code, PATCH_COLUMN)});\n`;
+    });
+    if (hasIdleOption) {
+      printer.names.add('ArgoCheck').add('ArgoChecks');
+      followers.push('// Argo CD ignores one of its sync options.\n');
+      followers.push(`ArgoChecks.disable(${variable}, ArgoCheck.SYNC_OPTION);\n`);
+    }
+
+    const statement = { stem, variable, creation, followers, names: printer.names };
     this.statements.add(statement);
-    if (manifest.kind === 'AppProject') this.projects.set(`${shelf.name}/${manifest.metadata.name}`, statement);
+    if (isProject) this.projects.set(`${shelf.name}/${manifest.metadata.name}`, statement);
     return statement;
   }
 
@@ -60,45 +88,25 @@ export class Program {
   public projectCode(shelf: Shelf, name: string): Code {
     const project = this.projects.get(`${shelf.name}/${name}`);
     if (!project || !this.statements.has(project)) return call(ArgoProject, 'fromName', name);
-    return new Code(this.variableOf(project), () => ArgoProject.fromName(name));
+    project.variable ??= this.takeVariable(project.stem);
+    return new Code(project.variable, () => ArgoProject.fromName(name));
   }
 
   public print(): string {
-    const printer = new Printer();
-    const blocks = [...this.statements].map((statement) => this.printStatement(statement, printer));
+    const statements = [...this.statements];
+    const imports = importsOf(new Set(statements.flatMap(({ names }) => [...names])));
     const charts = this.shelves.map(({ variable, name }) => `const ${variable} = new Chart(app, '${name}');\n`);
-    const start = `const app = new App();\n${charts.join('')}`;
-    return [importsOf(printer.names), start, ...blocks, 'app.synth();\n'].join('\n');
+    const blocks = statements.map(({ variable, creation, followers }) => {
+      const lead = variable ? `const ${variable} = ` : '';
+      return `${lead}${creation};\n${followers.join('')}`;
+    });
+    return [imports, `const app = new App();\n${charts.join('')}`, ...blocks, 'app.synth();\n'].join('\n');
   }
 
-  private printStatement(statement: Statement, printer: Printer): string {
-    const { shelf, construct, patches, hasIdleOption } = statement;
-    const needsVariable = this.variables.has(statement) || patches.length > 0 || hasIdleOption;
-    const variable = needsVariable ? this.variableOf(statement) : undefined;
-    const lead = variable ? `const ${variable} = ` : '';
-    const scope = new Code(shelf.variable, () => undefined);
-    const creation = new Code(`new ${construct.type.name}`, () => undefined, [scope, construct.id, construct.props]);
-
-    const lines = [`${lead}${printer.print(creation, lead.length)};`];
-    for (const { why, code } of patches) {
-      lines.push(`// ${why}`, `ApiObject.of(${variable}).addJsonPatch(${printer.print(code, 30)});`);
-    }
-    if (hasIdleOption) {
-      printer.names.add('ArgoCheck').add('ArgoChecks');
-      lines.push('// Argo CD ignores one of its sync options.');
-      lines.push(`ArgoChecks.disable(${variable}, ArgoCheck.SYNC_OPTION);`);
-    }
-    return `${lines.join('\n')}\n`;
-  }
-
-  private variableOf(statement: Statement): string {
-    const earlier = this.variables.get(statement);
-    if (earlier) return earlier;
-    const stem = variableStemOf(statement.manifest);
+  private takeVariable(stem: string): string {
     let variable = stem;
     for (let number = 2; this.takenVariables.has(variable); number++) variable = stem + number;
     this.takenVariables.add(variable);
-    this.variables.set(statement, variable);
     return variable;
   }
 }

@@ -28,9 +28,9 @@ export function specProps(spec: ApplicationSpec, at: KeyPath, context: PropsCont
   const { project, destination } = spec;
   const isDefaultProject = !project || (hasDefaults && project === 'default');
   const isDefaultCluster = hasDefaults && destination.server === IN_CLUSTER && !destination.name;
-  const { chart, ...ofSources } = sourceProps(spec, at, context, use);
+  const ofSources = sourceProps(spec, at, context, use);
   return {
-    chart,
+    chart: ofSources.chart,
     project: isDefaultProject ? undefined : context.project(project),
     destination: unlessEmpty(
       toProps({ ...destination, server: isDefaultCluster ? undefined : destination.server }, DESTINATION),
@@ -63,7 +63,7 @@ function sourceProps(spec: ApplicationSpec, at: KeyPath, context: PropsContext, 
   const others = sources.slice(lender ? 2 : 1).map(codeOf);
   // Only a source takes valuesTemplate.
   if (helm.valuesTemplate) return { sources: [call(ArgoSource, 'helm', helm), ...others] };
-  return { ...helm, additionalSources: unlessEmpty(others) };
+  return Object.assign(helm, { additionalSources: unlessEmpty(others) });
 }
 
 function requireRepositories(sources: readonly PlacedSource[], at: KeyPath): void {

@@ -8,17 +8,11 @@ import { isServerAnnotation, readManifest } from '../../model/reading';
 import { namesOciArtifact } from '../../model/source';
 import { isNoTemplate, writtenSpecsOf } from '../../model/specs';
 import { DataError, quote } from '../../util/errors';
-import { Json, JsonMap, KeyPath } from '../../util/json';
+import { JsonMap, KeyPath } from '../../util/json';
+import { UnknownField } from '../../util/shape-reader';
 import { withoutDefaults } from '../../util/shape-writer';
 
 export type Note = (at: KeyPath, message: string) => void;
-
-export interface UnknownFieldValue {
-  readonly at: KeyPath;
-  readonly value: Json;
-  /** The fields that Argo CD has there. */
-  readonly known: readonly string[];
-}
 
 /** Beneath these keys, a Helm template may be meant for the chart that is deployed. */
 const MAY_HOLD_TEMPLATES = new Set<string | number>([
@@ -30,10 +24,9 @@ const MAY_HOLD_TEMPLATES = new Set<string | number>([
   'values',
 ]);
 
-export function readForImport(object: JsonMap, note: Note): { manifest: Manifest; unknownFields: UnknownFieldValue[] } {
+export function readForImport(object: JsonMap, note: Note, onUnknown: UnknownField): Manifest {
   refuseHelmTemplate(object);
-  const unknownFields: UnknownFieldValue[] = [];
-  const written = readManifest(object, (at, value, known) => unknownFields.push({ at, value, known }));
+  const written = readManifest(object, onUnknown);
   const manifest = withoutDefaults(written, shapeOf(written.kind));
   if (!manifest.metadata.name) throw new DataError(['metadata', 'name'], 'is missing; give one');
   manifest.metadata.namespace ??= DEFAULT_INSTANCE.namespace;
@@ -42,7 +35,7 @@ export function readForImport(object: JsonMap, note: Note): { manifest: Manifest
     dropIgnoredSources(spec, at, note);
     for (const placed of sourcesOf(spec, at)) dropIgnoredLocation(placed, note);
   }
-  return { manifest, unknownFields };
+  return manifest;
 }
 
 /** A chart's template can be valid YAML. */

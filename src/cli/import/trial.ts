@@ -41,7 +41,7 @@ export function tryOut(
     object.addJsonPatch(evaluate(code));
     built = build(object);
   }
-  return { ...built, patches };
+  return { entry: built.entry, findings: built.findings, patches };
 }
 
 function patchFor({ at, value }: Difference, manifest: JsonMap): Code {

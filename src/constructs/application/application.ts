@@ -134,11 +134,14 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
   /** @internal */
   protected _draft(context: BuildContext): Draft {
     const input = this._specInput();
-    const draft = buildSpec(input, { ...context, at: ['spec'] });
-    const wave = context.resolution.one(this._props.value.syncWave) ?? this._defaultWave();
-    const annotations = wave === undefined ? draft.annotations : { ...draft.annotations, [SYNC_WAVE]: String(wave) };
-    const declared = { ...declaredBy(input, context), dependsOn: this._dependsOn.value.map(placeOf) };
-    return { ...draft, annotations, declared };
+    const { instance, resolution } = context;
+    const { spec, annotations = {}, labels, finalizers } = buildSpec(input, { instance, resolution, at: ['spec'] });
+    const wave = resolution.one(this._props.value.syncWave) ?? this._defaultWave();
+    if (wave !== undefined) annotations[SYNC_WAVE] = String(wave);
+
+    const { project, chartPaths } = declaredBy(input, context);
+    const dependsOn = this._dependsOn.value.map(placeOf);
+    return { spec, annotations, labels, finalizers, declared: { project, chartPaths, dependsOn } };
   }
 }
 

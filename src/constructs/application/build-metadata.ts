@@ -15,7 +15,7 @@ export const FINALIZERS: Readonly<Partial<Record<ArgoDeletionPolicy, string>>> =
 
 /** The options that Argo CD reads from an Application's metadata. */
 export function buildMetadata(options: ArgoApplicationSpecOptions, context: SourcesContext): MetadataAdditions {
-  const { links = {}, subscriptions = [], deletionPolicy } = options;
+  const { links, subscriptions, deletionPolicy } = options;
   const { appVersion, dialect, resolution } = context;
   const annotations: Record<string, string> = {};
   const labels: Record<string, string> = {};
@@ -27,15 +27,20 @@ export function buildMetadata(options: ArgoApplicationSpecOptions, context: Sour
     const label = isUnknown ? '' : toLabelValue(appVersion);
     if (label) labels[VERSION_KEY] = label;
   }
-  for (const [name, url] of Object.entries(links)) annotations[LINK_PREFIX + name] = url;
-
-  const resolved = subscriptions.map((subscription) => resolveSubscription(subscription, resolution));
-  for (const [key, same] of groupBy(resolved, annotationFor)) {
-    annotations[key] = unique(same.flatMap(({ recipients = [] }) => recipients)).join(';');
-  }
+  for (const name in links) annotations[LINK_PREFIX + name] = links[name];
+  if (subscriptions) Object.assign(annotations, subscriptionAnnotations(subscriptions, resolution));
 
   const finalizer = deletionPolicy && FINALIZERS[deletionPolicy];
   return { annotations, labels, finalizers: finalizer ? [finalizer] : [] };
+}
+
+function subscriptionAnnotations(given: readonly ArgoSubscription[], resolution: Resolution): Record<string, string> {
+  const subscriptions = given.map((subscription) => resolveSubscription(subscription, resolution));
+  const annotations: Record<string, string> = {};
+  for (const [key, same] of groupBy(subscriptions, annotationFor)) {
+    annotations[key] = unique(same.flatMap(({ recipients = [] }) => recipients)).join(';');
+  }
+  return annotations;
 }
 
 function resolveSubscription(subscription: ArgoSubscription, resolution: Resolution): ArgoSubscription {

@@ -24,19 +24,19 @@ export function buildSources(
   context: SourcesContext,
   pathTo: PathToSource,
 ): SourceSpec[] {
-  const specs = sources.map(({ _spec }) => ({ ..._spec }));
+  const specs = sources.map(({ _spec }) => Object.assign({}, _spec));
   const lenders = new Lenders(specs, context.resolution);
   const files = sources.map(({ _helm: inputs }, index) => inputs && lenders.fileFields(inputs, specs[index]));
 
   // Only now is it known how many sources there are.
-  for (const [index, { _helm: inputs }] of sources.entries()) {
-    if (!inputs) continue;
+  sources.forEach(({ _helm: inputs }, index) => {
+    if (!inputs) return;
     const at = [...pathTo(index, specs.length), 'helm', 'valuesObject'];
     const layers = layersWithVersion(inputs, context.appVersion);
     const values = mergeValues(layers.map((layer) => resolveLayer(layer, context.resolution, at)));
-    const helm = { ...specs[index].helm, ...files[index], ...valuesField(values, inputs.format, context) };
+    const helm = Object.assign({}, specs[index].helm, files[index], valuesField(values, inputs.format, context));
     specs[index].helm = Object.keys(helm).length > 0 ? helm : undefined;
-  }
+  });
   return specs;
 }
 

@@ -7,7 +7,14 @@ import { ArgoApplicationSpecOptions } from './spec-options';
 import { VERSION_KEY } from '../../model/annotations';
 import { IN_CLUSTER } from '../../model/application';
 import { Declared } from '../../model/entry';
-import { APPLICATION_SETTINGS, ApplicationSpec, ArgoDestination, DESTINATION } from '../../model/fields/application';
+import {
+  APPLICATION_SETTINGS,
+  APPLICATION_SPEC,
+  ApplicationSettings,
+  ApplicationSpec,
+  ArgoDestination,
+  DESTINATION,
+} from '../../model/fields/application';
 import { HydratorSpec } from '../../model/fields/hydrator';
 import { ArgoSyncPolicy, SYNC_POLICY_SPEC, SyncPolicySpec } from '../../model/fields/sync-policy';
 import { predates } from '../../model/instance';
@@ -19,7 +26,6 @@ import { ArgoResource } from '../../synth/resource';
 import { unique } from '../../util/collections';
 import { DataError, describe } from '../../util/errors';
 import { KeyPath } from '../../util/json';
-import { struct } from '../../util/shape';
 import { toSpec } from '../../util/shape-writer';
 
 export interface SpecInput extends ArgoApplicationSpecOptions {
@@ -34,24 +40,23 @@ export interface SpecContext extends BuildContext {
   readonly dialect?: TemplateDialect;
 }
 
-const SETTINGS = struct(APPLICATION_SETTINGS);
-
 /** Turns checked props into an Application's spec and the metadata that goes with it. */
 export function buildSpec(input: SpecInput, given: SpecContext): Draft<ApplicationSpec> {
-  const { syncPolicy, sourceHydrator, ignoreDifferences, info = [], ...others } = input;
-  const appVersion = appVersionOf(input, given.resolution);
-  const context = { ...given, appVersion };
-  const versionInfo = appVersion === undefined ? [] : [{ name: 'Version', value: appVersion }];
+  const { at, instance, resolution, dialect } = given;
+  const appVersion = appVersionOf(input, resolution);
+  const context = { at, instance, resolution, dialect, appVersion };
 
   const spec: ApplicationSpec = {
     project: input.project?.name ?? 'default',
     destination: buildDestination(input.destination),
-    syncPolicy: syncPolicy && buildSyncPolicy(syncPolicy, context),
-    ...toSpec<object>({ ignoreDifferences, info: [...versionInfo, ...info], ...others }, SETTINGS),
-    sourceHydrator: sourceHydrator && buildHydrator(sourceHydrator, context),
-    ...buildSourceFields(input, context),
   };
-  return { ...buildMetadata(input, context), spec };
+  if (input.syncPolicy) spec.syncPolicy = buildSyncPolicy(input.syncPolicy, context);
+  addSettings(spec, input, appVersion);
+  if (input.sourceHydrator) spec.sourceHydrator = buildHydrator(input.sourceHydrator, context);
+  if (input.sources?.length) addSources(spec, input, context);
+
+  const { annotations, labels, finalizers } = buildMetadata(input, context);
+  return { annotations, labels, finalizers, spec };
 }
 
 /** What the props say that the spec will not. */
@@ -90,21 +95,29 @@ function buildSyncPolicy(policy: ArgoSyncPolicy, context: SpecContext): SyncPoli
 function buildSyncOptions(policy: ArgoSyncPolicy, { at, resolution }: SpecContext): string[] {
   const place = [...at, 'syncPolicy', 'syncOptions'];
   const fromProps: string[] = [];
-  for (const [option, { prop, value }] of KNOWN_SYNC_OPTIONS) {
-    if (resolution.one(policy[prop], place) === value) fromProps.push(option);
-  }
+  KNOWN_SYNC_OPTIONS.forEach(({ prop, value }, option) => {
+    if (policy[prop] !== undefined && resolution.one(policy[prop], place) === value) fromProps.push(option);
+  });
   return unique([...fromProps, ...(policy.syncOptions ?? [])]);
 }
 
-function buildSourceFields(input: SpecInput, context: SpecContext & SourcesContext): Partial<ApplicationSpec> {
-  if (!input.sources?.length) return {};
+function addSettings(spec: ApplicationSpec, input: SpecInput, appVersion: string | undefined): void {
+  const info = appVersion === undefined ? input.info : [{ name: 'Version', value: appVersion }, ...(input.info ?? [])];
+  for (const prop of Object.keys(APPLICATION_SETTINGS)) {
+    const given = prop === 'info' ? info : input[prop as keyof ApplicationSettings];
+    if (given !== undefined) Object.assign(spec, toSpec({ [prop]: given }, APPLICATION_SPEC));
+  }
+}
+
+function addSources(spec: ApplicationSpec, input: SpecInput, context: SpecContext & SourcesContext): void {
   const isList = (count: number): boolean => count > 1 || input.alwaysListSources === true;
   const pathTo = (index: number, count: number): KeyPath =>
     isList(count) ? [...context.at, 'sources', index] : [...context.at, 'source'];
 
-  const sources = buildSources(input.sources, context, pathTo);
+  const sources = buildSources(input.sources!, context, pathTo);
   if (!predates(context.instance, '2.14')) sources[0].name ??= context.appVersion;
-  return isList(sources.length) ? { sources } : { source: sources[0] };
+  if (isList(sources.length)) spec.sources = sources;
+  else spec.source = sources[0];
 }
 
 function buildHydrator(hydrator: ArgoSourceHydrator, context: SpecContext & SourcesContext): HydratorSpec {

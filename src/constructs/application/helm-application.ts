@@ -38,7 +38,8 @@ export class ArgoHelmApplication extends ArgoApplication {
   constructor(scope: Construct, id: string, props: ArgoHelmApplicationProps) {
     const given = readConstructProps(scope, id, props, PROPS);
     const chart = within(pathOf(scope, id), () => ArgoSource._fromCheckedHelm(given));
-    super(scope, id, checked({ ...given, sources: [chart, ...(given.additionalSources ?? [])] }));
+    const sources = [chart, ...(given.additionalSources ?? [])];
+    super(scope, id, checked(Object.assign(given, { sources })));
   }
 
   /** Adds a layer with a copy of these values, above all others. `HelmValues.NULL` stands for null. */

@@ -28,14 +28,16 @@ export interface ArgoHelmOptions extends HelmSettings {
   readonly valueLayers?: HelmValues[];
 
   /**
-   * One more layer, above `valueLayers`. Null deletes a chart's default; outside TypeScript and JavaScript, write `HelmValues.NULL`.
+   * One more layer, above `valueLayers`.
+   * Null deletes a chart's default; outside TypeScript and JavaScript, write `HelmValues.NULL`.
    *
    * @default - none
    */
   readonly values?: { [key: string]: any };
 
   /**
-   * Values that are set to the Application's `appVersion`, above all layers, so that an image's tag cannot drift from it.
+   * Values that are set to the Application's `appVersion`, above all layers, so that an image's tag cannot drift from
+   * it.
    *
    * Each is a list of keys, as in `[["image", "tag"]]`.
    *

@@ -19,7 +19,7 @@ export function helmSpecOf(props: ArgoHelmSourceProps): SourceSpec {
   const helm = toSpec<HelmSpec>(props, SETTINGS);
   if (valuesTemplate) helm.values = valuesTemplate;
   if (parameters.length > 0) helm.parameters = parameters.map(({ _spec }) => _spec);
-  return { helm, ...chart._location, ...toSpec<object>(props, OPTIONS) };
+  return Object.assign({ helm }, chart._location, toSpec<object>(props, OPTIONS));
 }
 
 export function helmInputsOf(props: ArgoHelmSourceProps): HelmInputs {
@@ -60,7 +60,8 @@ function readVersionPath(given: string[], parameters: readonly HelmParameter[]):
 
   const name = parameterNameOf(keys);
   const rival = parameters.map(({ _spec }) => _spec.name).find((other) => `${name}.`.startsWith(`${other}.`));
-  if (rival)
-    {throw new Error(`the parameter ${quote(rival)} would override the version at ${formatPath(keys)}; remove it`);}
+  if (rival) {
+    throw new Error(`the parameter ${quote(rival)} would override the version at ${formatPath(keys)}; remove it`);
+  }
   return keys;
 }

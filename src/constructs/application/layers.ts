@@ -40,7 +40,8 @@ export function captureLayer(name: string, values: unknown): Layer {
   if (values instanceof HelmValues) {
     throw new Error('values must be a plain map; a HelmValues goes in valueLayers or addValueLayer');
   }
-  return { name, ...captureValues(values, [VALUES_PROP]) };
+  const { data, hasTokens } = captureValues(values, [VALUES_PROP]);
+  return { name, data, hasTokens };
 }
 
 /** A source's layers, and above them the version at each of its paths. */
@@ -99,8 +100,9 @@ export function valuesField(
 
 function whyNotObject(values: JsonMap, dialect: TemplateDialect | undefined): string | undefined {
   const typed = dialect?.needsText(values);
-  if (typed)
-    {return `${formatPath([VALUES_PROP, ...typed])} is a typed template, which valuesObject would turn into a string`;}
+  if (typed) {
+    return `${formatPath([VALUES_PROP, ...typed])} is a typed template, which valuesObject would turn into a string`;
+  }
   const [loss] = lossesIn(values);
   return loss && `${formatPath([VALUES_PROP, ...loss.path])} ${loss.reason}`;
 }

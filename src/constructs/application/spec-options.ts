@@ -69,7 +69,8 @@ export interface ArgoApplicationSpecOptions extends ApplicationSettings {
   /**
    * The version of the software itself, as opposed to its chart's.
    *
-   * It becomes the annotation and the label `app.kubernetes.io/version`, an info entry and, where it can, the first source's name.
+   * It becomes the annotation and the label `app.kubernetes.io/version`, an info entry and, where it can, the first
+   * source's name.
    *
    * @default - none
    */

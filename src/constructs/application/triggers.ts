@@ -1,4 +1,7 @@
-/** Names for a subscription's `trigger`. Apart from `ON_VERSION_DEPLOYED`, they come from Argo CD's catalog, which must be installed. */
+/**
+ * Names for a subscription's `trigger`.
+ * Apart from `ON_VERSION_DEPLOYED`, they come from Argo CD's catalog, which must be installed.
+ */
 export class ArgoTrigger {
   /** `appVersion` is synced and healthy. Once for each version. `ArgoSettings` supplies it. */
   public static readonly ON_VERSION_DEPLOYED = 'on-version-deployed';

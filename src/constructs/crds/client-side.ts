@@ -32,8 +32,9 @@ export function fitClientSideApply(definition: Definition): Definition {
     }
   }
   if (sizeOf(spec) > MAX_SPEC_BYTES) {
+    const fix = 'apply it server-side, or use ArgoCrdSource.schemaless()';
     throw new Error(
-      `${crdNameOf(definition.kind)} still has ${bytes(sizeOf(spec))}, too many for client-side apply; apply it server-side, or use ArgoCrdSource.schemaless()`,
+      `${crdNameOf(definition.kind)} still has ${bytes(sizeOf(spec))}, too many for client-side apply; ${fix}`,
     );
   }
   return { ...definition, spec };

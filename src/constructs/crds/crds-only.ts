@@ -120,7 +120,10 @@ export class ArgoCrdsOnly extends Construct {
     });
   }
 
-  /** Writes a Terraform module for these CRDs, as they stand now. It has no provider configuration and no required variable. */
+  /**
+   * Writes a Terraform module for these CRDs, as they stand now.
+   * It has no provider configuration and no required variable.
+   */
   public writeTerraform(dir: string, options?: ArgoCrdTerraformOptions): void {
     readTexts(this.node.path, { dir });
     const given = readArgument(this.node.path, 'options', options, TERRAFORM_OPTIONS) ?? {};
@@ -156,8 +159,9 @@ function chosenDefinitions({ source, kinds }: ArgoCrdsOnlyProps, warn: (problem:
   if (kinds?.length === 0) throw new Error('kinds is empty; leave it out for all');
   const all = source._definitions(warn);
   const missing = kinds?.find((kind) => !all.some((definition) => definition.kind === kind));
-  if (missing)
-    {throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);}
+  if (missing) {
+    throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);
+  }
   return kinds ? all.filter(({ kind }) => kinds.includes(kind)) : all;
 }
 

@@ -1,3 +1,4 @@
+import { MANAGED_BY } from '../../model/annotations';
 import { getPath, isMap, JsonMap } from '../../util/json';
 
 /** The kinds that Argo CD defines. */
@@ -24,10 +25,18 @@ export const CRD_TYPE = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomRe
 export const pluralOf = (kind: ArgoCrdKind): string => `${kind.toLowerCase()}s`;
 export const crdNameOf = (kind: ArgoCrdKind): string => `${pluralOf(kind)}.argoproj.io`;
 
-const OWNERSHIP =
-  /^(meta\.helm\.sh\/|helm\.sh\/|kubectl\.kubernetes\.io\/|argocd\.argoproj\.io\/|app\.kubernetes\.io\/(managed-by|instance)$)/;
+/** The starts of the labels and annotations that say who has installed an object. */
+const OWNERSHIP = ['meta.helm.sh/', 'helm.sh/', 'kubectl.kubernetes.io/', 'argocd.argoproj.io/'];
+const OWNERSHIP_LABELS = [MANAGED_BY, 'app.kubernetes.io/instance'];
 
-/** The definition, if this object is a CRD of Argo CD. Argo Rollouts and Workflows share its group, so it goes by name. */
+function isOwnership(key: string): boolean {
+  return OWNERSHIP_LABELS.includes(key) || OWNERSHIP.some((start) => key.startsWith(start));
+}
+
+/**
+ * The definition, if this object is a CRD of Argo CD.
+ * Argo Rollouts and Workflows share its group, so it goes by name.
+ */
 export function definitionOf(object: JsonMap): Definition | undefined {
   const kind = KINDS.find(
     (each) => object.kind === CRD_TYPE.kind && getPath(object, ['metadata', 'name']) === crdNameOf(each),
@@ -41,9 +50,7 @@ export function definitionOf(object: JsonMap): Definition | undefined {
     throw new Error(`the CRD ${crdNameOf(kind)} is incomplete, as if its file were cut short; get it again`);
   }
   const own = (map: string): Record<string, string> =>
-    Object.fromEntries(
-      Object.entries(getPath(object, ['metadata', map]) ?? {}).filter(([key]) => !OWNERSHIP.test(key)),
-    );
+    Object.fromEntries(Object.entries(getPath(object, ['metadata', map]) ?? {}).filter(([key]) => !isOwnership(key)));
   // It can only be false, which is the default, and kubernetes_manifest fails on it.
   const { preserveUnknownFields, ...spec } = object.spec as JsonMap;
   return { kind, labels: own('labels'), annotations: own('annotations'), spec };

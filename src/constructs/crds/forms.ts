@@ -14,26 +14,33 @@ const fileOf = (kind: ArgoCrdKind): string => `definitions/${pluralOf(kind)}.jso
 
 /** In ASCII, which Terraform does not normalise. */
 function definitionFiles(objects: readonly CrdObject[]): Record<string, string> {
-  return Object.fromEntries(
-    objects.map((object) => [
-      fileOf(object.definition.kind),
-      `${JSON.stringify(object.toCopy()).replace(/[\x7f-\uffff]/g, unicodeEscape)}\n`,
-    ]),
-  );
+  const files: Record<string, string> = {};
+  for (const object of objects) {
+    const json = JSON.stringify(object.toCopy());
+    files[fileOf(object.definition.kind)] = `${json.replace(/[\x7f-\uffff]/g, unicodeEscape)}\n`;
+  }
+  return files;
 }
 
 /** The definitions are data files, so nothing in them is taken for a template. */
 export function chartFiles(objects: readonly CrdObject[], version: string = '0.0.0'): Record<string, string> {
+  const about = [
+    GENERATED,
+    'apiVersion: v2',
+    'name: argocd-crds',
+    "description: Argo CD's CRDs, and nothing else",
+    `version: ${version}`,
+  ];
+  const template = objects.flatMap(({ definition }) => [
+    '---',
+    '# A comment keeps Helm from reading the stream as JSON.',
+    `{{ .Files.Get "${fileOf(definition.kind)}" }}`,
+  ]);
   return {
     ...definitionFiles(objects),
-    'Chart.yaml': `${GENERATED}\napiVersion: v2\nname: argocd-crds\ndescription: Argo CD's CRDs, and nothing else\nversion: ${version}\n`,
+    'Chart.yaml': `${about.join('\n')}\n`,
     'values.yaml': '{}\n',
-    'templates/crds.yaml': objects
-      .map(
-        ({ definition }) =>
-          `---\n# A comment keeps Helm from reading the stream as JSON.\n{{ .Files.Get "${fileOf(definition.kind)}" }}`,
-      )
-      .join('\n'),
+    'templates/crds.yaml': template.join('\n'),
   };
 }
 

@@ -1,5 +1,6 @@
 /**
- * The folder that users commit. Format 1: `v1/<release>/` holds `<kind>-crd.json`, upstream's file as JSON, and `lock.json`,
+ * The folder that users commit.
+ * Format 1: `v1/<release>/` holds `<kind>-crd.json`, upstream's file as JSON, and `lock.json`,
  * which gives for each kind the SHA-256 of upstream's file and of that JSON. Every later release must keep reading it.
  */
 import * as fs from 'fs';
@@ -38,7 +39,7 @@ export function loadRelease(request: ReleaseRequest, warn: (problem: Problem) =>
   const known = knownDigests(request.release);
   if (!fs.existsSync(folder)) {
     fill(folder, request, known);
-    const cause = `Argo CD ${request.release} is newer than this library's table of digests, so its CRDs were not verified`;
+    const cause = `Argo CD ${request.release} is newer than our table of digests, so its CRDs were not verified`;
     if (!known) warn(warning([], cause, `commit ${folder}, where they are now pinned`));
   }
   try {

@@ -45,8 +45,9 @@ export class HelmChart {
     }
     const [, repoURL, chart, tag] = parts;
     if (tag && tag !== `:${version}`) {
+      const fix = 'remove it from the reference';
       throw new Error(
-        `HelmChart.fromOci: ${quote(reference)} ends in ${quote(tag)}, but the version is ${quote(version)}; remove it from the reference`,
+        `HelmChart.fromOci: ${quote(reference)} ends in ${quote(tag)}, but the version is ${quote(version)}; ${fix}`,
       );
     }
     return new HelmChart({ repoURL, chart, targetRevision: version });

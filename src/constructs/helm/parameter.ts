@@ -34,8 +34,9 @@ export class HelmParameter {
     const keys = readValuePath('HelmParameter.literal', path);
     const name = parameterNameOf(keys);
     if (UNWRITABLE.test(name) || (typeof value === 'string' && UNWRITABLE.test(value))) {
+      const fix = 'put it in values';
       throw new Error(
-        `HelmParameter.literal: ${formatPath(keys)} holds an invisible character that a parameter cannot carry; put it in values`,
+        `HelmParameter.literal: ${formatPath(keys)} holds an invisible character that a parameter cannot carry; ${fix}`,
       );
     }
     if (value === null || value === NULL_MARKER) return new HelmParameter({ name, value: 'null' });
@@ -50,9 +51,8 @@ export class HelmParameter {
         forceString: true,
       });
     }
-    throw new Error(
-      `HelmParameter.literal: ${formatPath(keys)} is ${describe(value)}, but Helm's --set carries only text, safe whole numbers, booleans and null; put it in values`,
-    );
+    const rule = "Helm's --set carries only text, safe whole numbers, booleans and null";
+    throw new Error(`HelmParameter.literal: ${formatPath(keys)} is ${describe(value)}, but ${rule}; put it in values`);
   }
 
   /**
@@ -80,8 +80,9 @@ shareAcrossCopies(HelmParameter, 'HelmParameter');
 
 export function readValuePath(where: string, path: string[]): string[] {
   if (!Array.isArray(path) || path.length === 0 || path.some((key) => typeof key !== 'string' || key === '')) {
+    const fix = 'only HelmParameter.raw("hosts[0]", ...) reaches into a list';
     throw new Error(
-      `${where}: the path ${JSON.stringify(path)} must be a list of map keys, such as ["image", "tag"]; only HelmParameter.raw("hosts[0]", ...) reaches into a list`,
+      `${where}: the path ${JSON.stringify(path)} must be a list of map keys, such as ["image", "tag"]; ${fix}`,
     );
   }
   return [...path];

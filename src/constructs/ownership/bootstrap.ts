@@ -1,7 +1,8 @@
+import { LocalCopies } from './local-copies';
 import { Release } from './release';
 import { releasesInOrder } from './release-order';
 import { scriptFiles } from './script';
-import { terraformModule } from './terraform';
+import { BootstrapModule } from './terraform';
 import { unrecordedModule, unrecordedScript } from './unrecorded';
 import { writtenBy } from '../../synth/written-by';
 import { publicAddress } from '../../util/credentials';
@@ -13,7 +14,8 @@ import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/a
 /** Options for `HelmBootstrap.writeTerraform`. */
 export interface HelmBootstrapTerraformOptions {
   /**
-   * Folders that hold what Terraform cannot fetch: charts in git, and value files. What is needed is copied into the module.
+   * Folders that hold what Terraform cannot fetch: charts in git, and value files.
+   * What is needed is copied into the module.
    *
    * A key is a git repository's address, or `<repository>/<chart>` for an unpacked chart. It may end in `#<revision>`.
    *
@@ -62,7 +64,7 @@ export class HelmBootstrap {
     readTexts('HelmBootstrap.writeTerraform', { dir });
     const given = readArgument('HelmBootstrap.writeTerraform', 'options', options, TERRAFORM_OPTIONS);
     const releases = releasesInOrder(this.applications);
-    const { files, chartCopies } = terraformModule(releases, dir, given?.localCopies ?? {});
+    const { files, chartCopies } = new BootstrapModule(releases, dir, new LocalCopies(given?.localCopies ?? {}));
     writeOutput(dir, {
       kind: 'bootstrap module',
       ...writtenBy(this.applications),

@@ -6,7 +6,10 @@ import { hasRecord, readMarked } from '../../util/output/record';
 
 const TERRAFORM_STATE = /\.tfstate(\.|$)/;
 
-/** The files of a chart, for a module in the folder `output`. Nothing that we or Terraform wrote there is among them. */
+/**
+ * The files of a chart, for a module in the folder `output`.
+ * Nothing that we or Terraform wrote there is among them.
+ */
 export function chartCopy(chart: string, output: string): Files {
   if (!isChartFolder(chart)) throw new Error(`${chart} has no Chart.yaml; correct localCopies`);
   if (fs.readdirSync(chart).some((name) => name.startsWith('.argocd-source'))) {
@@ -15,9 +18,8 @@ export function chartCopy(chart: string, output: string): Files {
     );
   }
   if (isSameFolder(chart, output)) {
-    throw new Error(
-      `the chart is in ${output} itself, and its copy would become its own subchart; write the module to another folder`,
-    );
+    const fix = 'write the module to another folder';
+    throw new Error(`the chart is in ${output} itself, and its copy would become its own subchart; ${fix}`);
   }
 
   const isLeftOut = (folder: string): boolean => isSameFolder(folder, output) || isOurOutput(chart, folder);

@@ -60,7 +60,10 @@ export class HelmOwned extends Construct {
     this.mark(this);
   }
 
-  /** Marks every object at or beneath these constructs, also ones that are added later. Only top-level metadata changes. */
+  /**
+   * Marks every object at or beneath these constructs, also ones that are added later.
+   * Only top-level metadata changes.
+   */
   public mark(...constructs: IConstruct[]): void {
     for (const construct of constructs) {
       if (!Construct.isConstruct(construct) || construct.node.root !== this.node.root) {

@@ -34,8 +34,9 @@ export function* checkPolicies(policies: readonly Policy[], inventory: Inventory
   });
   for (const each of inUse) {
     const { owner, application } = each.policy;
-    for (const problem of [...checkRelease(each), ...checkRoute(each, inventory)])
-      {yield about([owner, application], problem);}
+    for (const problem of [...checkRelease(each), ...checkRoute(each, inventory)]) {
+      yield about([owner, application], problem);
+    }
   }
   for (const inChart of groupBy(inUse, ({ policy }) => Chart.of(policy)).values()) yield* checkOneChart(inChart);
 }

@@ -18,7 +18,8 @@ export interface HelmOwnedApplicationOptions {
   readonly kubernetesVersion: string;
 
   /**
-   * The CRDs among the chart's templates, such as `widgets.example.com`. Argo CD does not track CRDs, so they go by name.
+   * The CRDs among the chart's templates, such as `widgets.example.com`.
+   * Argo CD does not track CRDs, so they go by name.
    *
    * @default - none
    */

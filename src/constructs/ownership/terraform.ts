@@ -1,153 +1,120 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { chartCopy, isSameFolder } from './chart-copy';
+import { LocalCopies } from './local-copies';
 import { Release } from './release';
 import { isExactVersion, isOciRepository, pullArguments } from '../../helm/chart';
 import { escapeForSet } from '../../helm/parameter';
 import { readValues } from '../../helm/values-reader';
 import { writeValues } from '../../helm/values-writer';
-import { SourceSpec } from '../../model/fields/source';
-import { isSameRepository } from '../../model/repository-url';
-import { FileReference } from '../../render/helm-inputs';
-import { publicAddress } from '../../util/credentials';
+import { SetArgument } from '../../render/helm-inputs';
 import { quote, within } from '../../util/errors';
 import { Files, readText } from '../../util/files';
 import { hclBlock, hclList, hclString, moduleHead, modulePath } from '../../util/hcl';
 import { MAX_VALUES_FILE_BYTES } from '../../util/limits';
 
-type LocalCopies = Readonly<Record<string, string>>;
-
-/** A module of `helm_release` resources, as it is being made. */
-export interface Module {
-  readonly folder: string;
-  readonly localCopies: LocalCopies;
-  readonly files: Files;
+/** A Terraform module with a `helm_release` for each release. */
+export class BootstrapModule {
+  public readonly files: Files = {};
   /** Where in it charts are copied to. */
-  readonly chartCopies: string[];
-}
+  public readonly chartCopies: string[] = [];
 
-export function terraformModule(releases: readonly Release[], folder: string, localCopies: LocalCopies): Module {
-  const module: Module = { folder, localCopies, files: {}, chartCopies: [] };
-  const resources = releases.map((release) =>
-    within(release.application.node.path, () => resource(release, releases, module)),
-  );
-  module.files['main.tf'] = [moduleHead('helm', '>= 3.0'), ...resources].join('\n');
-  return module;
-}
-
-function resource(release: Release, all: readonly Release[], module: Module): string {
-  const { localCopies: copies, files } = module;
-  const { id, helm, wave } = release;
-  if (helm.skipSchemaValidation) {
-    throw new Error(
-      "Terraform's Helm provider cannot skip a chart's schema; remove skipSchemaValidation, or use writeScript",
-    );
-  }
-  if (release.namespaceMetadata) {
-    throw new Error(
-      'a helm_release cannot set managedNamespaceMetadata; make the namespace yourself, or use writeScript',
-    );
+  /** @param releases In the order of their waves. */
+  constructor(
+    private readonly releases: readonly Release[],
+    private readonly folder: string,
+    private readonly localCopies: LocalCopies,
+  ) {
+    const resources = releases.map((release) => within(release.application.node.path, () => this.resource(release)));
+    this.files['main.tf'] = [moduleHead('helm', '>= 3.0'), ...resources].join('\n');
   }
 
-  // Files are written afresh, since the provider and Terraform would each read some of them in their own way.
-  const layers = release.valueFiles
-    .map((file) => localFile(file, copies))
-    .filter((file) => !helm.ignoreMissingValueFiles || fs.existsSync(file))
-    .map((file) => within(file, () => writeValues(readValues(readText(file, MAX_VALUES_FILE_BYTES)))));
-  if (release.values) layers.push(writeValues(readValues(release.values)));
-  const values = layers.map((text, i) => {
-    const name = `values/${id}${i < layers.length - 1 ? `.${i + 1}` : ''}.yaml`;
-    files[name] = text;
-    return `file(${modulePath(name)})`;
-  });
-  const parameters = [
-    ...release.parameters,
-    ...release.fileParameters.map(({ name, file }) => {
-      const local = localFile(file, copies);
-      return {
-        flag: '--set-string',
-        name,
-        value: escapeForSet(within(local, () => readText(local, MAX_VALUES_FILE_BYTES))),
-      };
-    }),
-  ];
-  const earlier = all.filter((other) => other.wave < wave);
-  const awaited = earlier.filter(
-    (other) => other.wave === earlier.at(-1)!.wave || release.application._dependsOn.value.includes(other.application),
-  );
+  private resource(release: Release): string {
+    const { id, helm, wave } = release;
+    refuseWhatProviderLacks(release);
+    return hclBlock(`resource "helm_release" "${id}"`, {
+      name: hclString(release.name),
+      namespace: hclString(release.namespace),
+      ...this.chartAttributes(release),
+      create_namespace: release.createNamespace || undefined,
+      skip_crds: helm.skipCrds,
+      pass_credentials: helm.passCredentials,
+      reset_values: true,
+      wait: wave < this.releases.at(-1)!.wave,
+      values: hclList(this.addValues(release).map((file) => `file(${modulePath(file)})`)),
+      set: hclList(this.parametersOf(release).map(setBlockOf)),
+      depends_on: hclList(this.awaitedBy(release).map((other) => `helm_release.${other.id}`)),
+    });
+  }
 
-  return hclBlock(`resource "helm_release" "${id}"`, {
-    name: hclString(release.name),
-    namespace: hclString(release.namespace),
-    ...chartOf(release, module),
-    create_namespace: release.createNamespace || undefined,
-    skip_crds: helm.skipCrds,
-    pass_credentials: helm.passCredentials,
-    reset_values: true,
-    wait: wave < all.at(-1)!.wave,
-    values: hclList(values),
-    set: hclList(
-      parameters.map(
-        ({ flag, name, value }) =>
-          `{ name = ${hclString(name)}, value = ${hclString(value)}, type = "${flag === '--set' ? 'auto' : 'string'}" }`,
-      ),
-    ),
-    depends_on: hclList(awaited.map((other) => `helm_release.${other.id}`)),
-  });
-}
-
-function chartOf({ id, source }: Release, module: Module): Record<string, string> {
-  const { repoURL, chart, targetRevision = '' } = source;
-  if (pullArguments(source)) {
+  private chartAttributes(release: Release): Record<string, string> {
+    const { repoURL, chart, targetRevision = '' } = release.source;
+    if (!pullArguments(release.source)) return { chart: modulePath(this.addChartCopy(release)) };
     if (!isExactVersion(targetRevision)) {
-      throw new Error(
-        `Terraform cannot follow the range ${quote(targetRevision)}; name one version of the chart, or use writeScript`,
-      );
+      const fix = 'name one version of the chart, or use writeScript';
+      throw new Error(`Terraform cannot follow the range ${quote(targetRevision)}; ${fix}`);
     }
     const version = hclString(targetRevision);
-    return chart
-      ? {
-          repository: hclString(isOciRepository(repoURL) ? `oci://${repoURL}` : repoURL),
-          chart: hclString(chart),
-          version,
-        }
-      : { chart: hclString(repoURL), version };
+    if (!chart) return { chart: hclString(repoURL), version };
+    const repository = isOciRepository(repoURL) ? `oci://${repoURL}` : repoURL;
+    return { repository: hclString(repository), chart: hclString(chart), version };
   }
-  const original = path.join(localCopy(source, module.localCopies), source.path!);
-  const copy = `charts/${id}`;
-  const files = chartCopy(original, module.folder);
-  if (!isSameFolder(original, path.join(module.folder, copy))) {
-    module.chartCopies.push(copy);
-    for (const [name, content] of Object.entries(files)) module.files[`${copy}/${name}`] = content;
+
+  /** Gives the copy's path in the module. */
+  private addChartCopy({ id, source }: Release): string {
+    const original = path.join(this.localCopies.folderOf(source), source.path!);
+    const copy = `charts/${id}`;
+    const files = chartCopy(original, this.folder);
+    if (!isSameFolder(original, path.join(this.folder, copy))) {
+      this.chartCopies.push(copy);
+      for (const [name, content] of Object.entries(files)) this.files[`${copy}/${name}`] = content;
+    }
+    return copy;
   }
-  return { chart: modulePath(copy) };
+
+  /** Files are written afresh, since the provider and Terraform would each read some of them in their own way. */
+  private addValues({ id, helm, valueFiles, values }: Release): string[] {
+    const named = valueFiles.map((file) => this.localCopies.fileOf(file));
+    const present = helm.ignoreMissingValueFiles ? named.filter((file) => fs.existsSync(file)) : named;
+    const layers = present.map((file) => within(file, () => readValues(readText(file, MAX_VALUES_FILE_BYTES))));
+    if (values) layers.push(readValues(values));
+
+    return layers.map((layer, index) => {
+      const isLast = index === layers.length - 1;
+      const file = isLast ? `values/${id}.yaml` : `values/${id}.${index + 1}.yaml`;
+      this.files[file] = writeValues(layer);
+      return file;
+    });
+  }
+
+  private parametersOf({ parameters, fileParameters }: Release): SetArgument[] {
+    const ofFiles = fileParameters.map(({ name, file }): SetArgument => {
+      const local = this.localCopies.fileOf(file);
+      const content = within(local, () => readText(local, MAX_VALUES_FILE_BYTES));
+      return { flag: '--set-string', name, value: escapeForSet(content) };
+    });
+    return [...parameters, ...ofFiles];
+  }
+
+  private awaitedBy({ application, wave }: Release): Release[] {
+    const earlier = this.releases.filter((other) => other.wave < wave);
+    const dependencies = application._dependsOn.value;
+    return earlier.filter((other) => other.wave === earlier.at(-1)!.wave || dependencies.includes(other.application));
+  }
 }
 
-function localFile(file: FileReference, copies: LocalCopies): string {
-  if ('url' in file) {
-    throw new Error(
-      `a helm_release cannot download the value file ${quote(file.url)}; make it a layer, or use writeScript`,
-    );
+function refuseWhatProviderLacks({ helm, namespaceMetadata }: Release): void {
+  if (helm.skipSchemaValidation) {
+    const cause = "Terraform's Helm provider cannot skip a chart's schema";
+    throw new Error(`${cause}; remove skipSchemaValidation, or use writeScript`);
   }
-  return path.join(localCopy(file.source, copies), file.path);
+  if (namespaceMetadata) {
+    const cause = 'a helm_release cannot set managedNamespaceMetadata';
+    throw new Error(`${cause}; make the namespace yourself, or use writeScript`);
+  }
 }
 
-function localCopy({ repoURL, chart, targetRevision = 'HEAD' }: SourceSpec, copies: LocalCopies): string {
-  const key = chart ? `${repoURL.replace(/\/+$/, '')}/${chart}` : repoURL;
-  const given = Object.keys(copies);
-  const findKey = (address: string): string | undefined =>
-    given.find((candidate) => candidate === `${address}#${targetRevision}`) ??
-    given.find((candidate) => isSameRepository(candidate, address));
-  // A key needs no password, so that the message can give one that works.
-  const publicKey = publicAddress(key);
-  const found = findKey(key) ?? findKey(publicKey);
-  if (found === undefined) {
-    throw new Error(
-      `a helm_release cannot fetch files from ${quote(key)}; give a copy of it at ${quote(targetRevision)} as localCopies: { ${JSON.stringify(publicKey)}: "<folder>" }, or use writeScript`,
-    );
-  }
-  if (!fs.existsSync(copies[found])) {
-    throw new Error(`the local copy ${quote(copies[found])} does not exist; correct localCopies`);
-  }
-  return copies[found];
+function setBlockOf({ flag, name, value }: SetArgument): string {
+  const type = flag === '--set' ? 'auto' : 'string';
+  return `{ name = ${hclString(name)}, value = ${hclString(value)}, type = "${type}" }`;
 }

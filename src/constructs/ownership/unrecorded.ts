@@ -19,7 +19,9 @@ export function unrecordedScript(folder: string): Unrecorded | undefined {
   };
 }
 
-/** @param copies The folders that this run copies charts to. Any other that main.tf names may be the user's own chart. */
+/**
+ * @param copies The folders that this run copies charts to. Any other that main.tf names may be the user's own chart.
+ */
 export function unrecordedModule(folder: string, copies: readonly string[]): Unrecorded | undefined {
   const main = readMarked(path.join(folder, 'main.tf')) ?? '';
   // The id of a release has an underscore, and that of the CRD module has none.

@@ -59,7 +59,8 @@ const PROPS = struct<ArgoApplicationSetProps>(
 /**
  * Has Argo CD make one Application for each result of some generators.
  *
- * Deleting the set deletes those Applications and their workloads, unless `syncPolicy.preserveResourcesOnDeletion` is set.
+ * Deleting the set deletes those Applications and their workloads, unless `syncPolicy.preserveResourcesOnDeletion` is
+ * set.
  */
 export class ArgoApplicationSet extends ArgoResource {
   private readonly props: ArgoApplicationSetProps;

@@ -42,7 +42,10 @@ export interface ArgoApplicationTemplate extends ArgoTemplateOptions {
   readonly name: string;
 }
 
-/** What differs from the set's template for one generator. What is absent or empty here comes from there, whatever default a prop states. */
+/**
+ * What differs from the set's template for one generator.
+ * What is absent or empty here comes from there, whatever default a prop states.
+ */
 export interface ArgoTemplateOverride extends ArgoTemplateOptions {
   /**
    * The Application's name.

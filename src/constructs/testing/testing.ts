@@ -106,7 +106,8 @@ export class ArgoTesting {
 
 function renderInWorker(request: RenderRequest): Rendering {
   const rendering = runWorker<RenderRequest, Rendering>('render/render-worker', request);
-  if (rendering.renderedCount === 0)
-    {throw new Error(`it has no Helm source to render (${rendering.skipped.join('; ')})`);}
+  if (rendering.renderedCount === 0) {
+    throw new Error(`it has no Helm source to render (${rendering.skipped.join('; ')})`);
+  }
   return rendering;
 }

@@ -1,6 +1,7 @@
 /**
  * The file in an output folder that says which files we wrote there, and for which job. It is JSON, of format 1.
- * Users commit it, so every later release must keep reading it. It has no extension, or kubectl and Argo CD would read it.
+ * Users commit it, so every later release must keep reading it.
+ * It has no extension, or kubectl and Argo CD would read it.
  */
 import * as fs from 'fs';
 import * as path from 'path';

@@ -12,6 +12,7 @@ for (const [value, words] of [
   for (const word of words.split(' ')) WORDS.set(word, value);
 }
 
+const LONGEST_WORD = 'false'.length;
 const INTEGER = /^([-+]?)(0x[\da-f]+|0o[0-7]+|0b[01]+|0[0-7]*|[1-9]\d*)$/i;
 const SIGNED_BINARY = /^0b([-+])([01]+)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
@@ -20,10 +21,15 @@ const FRACTION = /^\.\d+(_\d+)*(e[-+]?\d+(_\d+)*)?$/i;
 /** Integers are bigint, because Go keeps them apart from floats when they are keys. */
 export type TypedScalar = string | boolean | number | bigint | null;
 
+/** Whether this is a word for true, false, null or a special number. */
+export function isPlainWord(source: string): boolean {
+  return source.length <= LONGEST_WORD && WORDS.has(source);
+}
+
 export function resolvePlain(source: string): TypedScalar {
-  const word = WORDS.get(source);
-  if (word !== undefined) return word;
-  if (!/^[-+.\d]/.test(source) || (source[0] === '.' && !FRACTION.test(source))) return source;
+  if (isPlainWord(source)) return WORDS.get(source) as TypedScalar;
+  // Every number starts with a digit or with a sign that comes before the digits.
+  if (source[0] > '9' || (source[0] === '.' && !FRACTION.test(source))) return source;
 
   const digits = source.replace(/_/g, '');
   const integer = digits.length < 100 ? INTEGER.exec(digits.replace(SIGNED_BINARY, '$10b$2')) : null;

@@ -324,7 +324,7 @@ describe('checks across the tree', () => {
   });
 
   test('the docs list every check', () => {
-    const listed = readFiles(path.join(ROOT, 'docs'))['checks.md'].match(/(?<=^\| `)[\w-]+/gm);
+    const listed = readFiles(path.join(ROOT, 'docs'))['checks.md'].match(/(?<=^\| `)\w[\w-]+/gm);
     expect(listed!.sort()).toEqual(Object.values(ArgoCheck).sort());
   });
 });

@@ -248,7 +248,9 @@ describe('fromRelease', () => {
 });
 
 test("the maintainers' task extends a run of releases, or starts one", () => {
-  expect(tableText(KNOWN_RELEASES)).toBe(fs.readFileSync(path.join(ROOT, 'src', 'constructs', 'crds', 'known-releases.ts'), 'utf8'));
+  expect(tableText(KNOWN_RELEASES)).toBe(
+    fs.readFileSync(path.join(ROOT, 'src', 'constructs', 'crds', 'known-releases.ts'), 'utf8'),
+  );
   const table = withRelease(withRelease(withRelease([], 'v3.10.0', ['b']), 'v3.9.0', ['a']), 'v3.9.1', ['a']);
   expect(withRelease(table, 'v3.9.2', ['c'])).toEqual([
     ['3.9', 0, 1, ['a']],

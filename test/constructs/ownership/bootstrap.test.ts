@@ -1,6 +1,8 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import {
+  ArgoCheck,
+  ArgoChecks,
   ArgoHelmApplicationProps,
   ArgoSource,
   HelmBootstrap,
@@ -34,6 +36,13 @@ test('releases come in dependsOn order, and only those that others wait for are 
   expect(warningsOf(() => write('writeScript', [web]))).toEqual([
     expect.stringContaining('apps/db: a release of a HelmBootstrap depends on it'),
   ]);
+});
+
+test('the warning of a missing dependency can be switched off', () => {
+  const chart = newChart();
+  const web = helmApp({ destination, dependsOn: [helmApp({ destination }, chart, 'db')] }, chart);
+  ArgoChecks.disable(chart, ArgoCheck.DEPENDENCY);
+  expect(warningsOf(() => write('writeScript', [web]))).toEqual([]);
 });
 
 test('Terraform addresses stay as they are', () => {

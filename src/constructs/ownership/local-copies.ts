@@ -1,0 +1,40 @@
+import * as fs from 'fs';
+import * as path from 'path';
+import { SourceSpec } from '../../model/fields/source';
+import { isSameRepository } from '../../model/repository-url';
+import { FileReference } from '../../render/helm-inputs';
+import { publicAddress } from '../../util/credentials';
+import { quote } from '../../util/errors';
+
+/** The user's folders that stand in for what Terraform cannot fetch, by address. */
+export class LocalCopies {
+  constructor(private readonly folders: Readonly<Record<string, string>>) {}
+
+  public fileOf(file: FileReference): string {
+    if ('url' in file) {
+      const cause = `a helm_release cannot download the value file ${quote(file.url)}`;
+      throw new Error(`${cause}; make it a layer, or use writeScript`);
+    }
+    return path.join(this.folderOf(file.source), file.path);
+  }
+
+  public folderOf({ repoURL, chart, targetRevision = 'HEAD' }: SourceSpec): string {
+    const address = chart ? `${repoURL.replace(/\/+$/, '')}/${chart}` : repoURL;
+    // A key needs no password, so that the message can give one that works.
+    const shownAddress = publicAddress(address);
+    const key = this.keyFor(address, targetRevision) ?? this.keyFor(shownAddress, targetRevision);
+    if (key === undefined) {
+      const option = `localCopies: { ${JSON.stringify(shownAddress)}: "<folder>" }`;
+      const fix = `give a copy of it at ${quote(targetRevision)} as ${option}, or use writeScript`;
+      throw new Error(`a helm_release cannot fetch files from ${quote(address)}; ${fix}`);
+    }
+    const folder = this.folders[key];
+    if (!fs.existsSync(folder)) throw new Error(`the local copy ${quote(folder)} does not exist; correct localCopies`);
+    return folder;
+  }
+
+  private keyFor(address: string, revision: string): string | undefined {
+    const keys = Object.keys(this.folders);
+    return keys.find((key) => key === `${address}#${revision}`) ?? keys.find((key) => isSameRepository(key, address));
+  }
+}

@@ -1,0 +1,184 @@
+import * as path from 'path';
+import { ApiObject, App, AppProps, Chart, JsonPatch, YamlOutputType } from 'cdk8s';
+import { parse } from 'yaml';
+import * as argo from '../../src';
+import { runChecks } from '../../src/checks/list';
+import { readAllInputs } from '../../src/cli/inputs';
+import { Log } from '../../src/cli/log';
+import { Finding } from '../../src/model/finding';
+import { inventoryOfFiles } from '../../src/model/from-files';
+import { instanceWith } from '../../src/model/instance';
+import { Validation } from '../../src/synth/validation';
+import { GIT, helmApp } from '../support/constructs';
+import { docBlock, filesOf } from '../support/docs';
+import { EXAMPLES, NEEDS_HELM, synthExample } from '../support/examples';
+import { scratch } from '../support/files';
+import { attempt } from '../support/programs';
+
+const { ArgoCheck, ArgoChecks, ArgoDeletionPolicy, ArgoGenerator, ArgoProject, ArgoSource, HelmChart } = argo;
+
+const WEB = filesOf('docs/migrating.md')['argocd/web.yaml'];
+const check = (files: Record<string, string>, ...flags: string[]) =>
+  attempt('cdk8s-argocd', ['check', '.', ...flags], { cwd: scratch(files) });
+
+describe('the same findings as synth', () => {
+  const VERSION = '2.13';
+  const repository = { url: GIT, path: 'dist' };
+  const deletionPolicy = ArgoDeletionPolicy.CASCADE;
+
+  /** A mistake for each check that needs no more than the manifests. */
+  function makeMistakes(app: App) {
+    const [top, apps, inner, base] = ['top', 'apps', 'inner', 'base'].map((id) => new Chart(app, id));
+    const mistaken = (id: string, props: Partial<argo.ArgoHelmApplicationProps>) => helmApp(props, apps, id);
+    new argo.ArgoAppOfApps(top, 'root', {
+      children: apps,
+      repository,
+      selfManaged: true,
+      deletionPolicy,
+      syncPolicy: { automated: { prune: true } },
+    });
+    new argo.ArgoAppOfApps(apps, 'team', { children: inner, repository });
+    new ApiObject(base, 'home', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'argocd' } });
+    new argo.ArgoCdk8sApplication(apps, 'base', { manifests: base, repository, deletionPolicy });
+    new argo.ArgoCdk8sApplication(apps, 'base-again', { manifests: base, repository });
+
+    mistaken('web', {});
+    helmApp({}, inner, 'web');
+    mistaken('same-release', { releaseName: 'web' });
+    mistaken('label', { metadata: { labels: { team: 'a b' } } });
+    mistaken('a'.repeat(64), {});
+    mistaken('big', { values: { a: 'x'.repeat(300_000) } });
+    mistaken('too-new', { skipTests: true });
+    mistaken('absolute', { chart: HelmChart.fromGit(GIT, '/web') });
+    mistaken('ref', { valueFiles: [argo.HelmValueFile.inChart('$nope/a.yaml')] });
+    mistaken('both', { destination: { server: 'https://a', name: 'b' } });
+    mistaken('option', {
+      syncPolicy: { syncOptions: ['CreateNameSpace=true'], retry: { backoff: { duration: '5 min' } } },
+    });
+    mistaken('pointer', { ignoreDifferences: [{ kind: 'Pod', jsonPointers: ['spec'] }] });
+    mistaken('notice', { subscriptions: [{ trigger: argo.ArgoTrigger.ON_VERSION_DEPLOYED, service: 'slack' }] });
+    mistaken('forbidden', { project: new ArgoProject(inner, 'strict', { destinations: [{ namespace: 'a' }] }) });
+    const patched = mistaken('values', { values: { a: 1 } });
+    ApiObject.of(patched).addJsonPatch(JsonPatch.add('/spec/source/helm/valuesObject/b', null));
+    new argo.ArgoApplicationSet(apps, 'set', {
+      generators: [ArgoGenerator.git({ url: GIT })],
+      template: { name: '{{name}}', sources: [ArgoSource.git({ url: GIT, path: '.' })], deletionPolicy },
+      syncPolicy: { preserveResourcesOnDeletion: true },
+    });
+    new argo.ArgoInstance({ version: VERSION }).applyTo(app);
+  }
+
+  /** Messages name other objects by construct or by file, so their names are left out. */
+  function summaryOf({ check: name, level, at, origin, related = [], cause, fix, meant }: Finding) {
+    const names = [origin, ...related].map((each) => each.name).sort((a, b) => b.length - a.length);
+    const withoutNames = related.length > 0 ? undefined : cause;
+    return JSON.stringify({ name, level, at, cause: withoutNames, fix, meant, objects: names.length });
+  }
+
+  test.each<AppProps>([{}, { yamlOutputType: YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE }])(
+    'in the output %j',
+    async (props) => {
+      const app = new App({ outdir: scratch(), ...props });
+      makeMistakes(app);
+      const ofSynth = Validation.of(app).findings();
+      ArgoChecks.disable(app, ...Object.values(ArgoCheck));
+      app.synth();
+
+      const inputs = await readAllInputs([app.outdir], new Log());
+      const { inventory, findings } = inventoryOfFiles(inputs, { instance: instanceWith({ version: VERSION }) });
+      const ofFiles = [...findings, ...runChecks(inventory)];
+      expect(ofFiles.map(summaryOf).sort()).toEqual(ofSynth.map(summaryOf).sort());
+
+      const found = new Set(ofFiles.map((finding) => finding.check));
+      const needCode = docBlock('checks-that-need-code').trim().split(/,?\s+/);
+      expect(
+        Object.values(ArgoCheck)
+          .filter((name) => !found.has(name))
+          .sort(),
+      ).toEqual(needCode.sort());
+    },
+  );
+
+  test.concurrent.each(EXAMPLES.filter((name) => ![NEEDS_HELM, 'crds'].includes(name)))(
+    'none in the example %s',
+    async (name) => {
+      const { stderr } = await attempt('cdk8s-argocd', ['check', path.join(await synthExample(name), 'dist')]);
+      expect(stderr).toMatch(/^\d+ object\(s\) checked: 0 error\(s\), 0 warning\(s\)\n$/);
+    },
+  );
+});
+
+test('the guide shows what the command prints', async () => {
+  const cwd = scratch(filesOf('docs/checks.md'));
+  const { status, stderr } = await attempt('bash', ['-c', docBlock('check-command')], { cwd });
+  expect([status, stderr]).toEqual([1, docBlock('check-output')]);
+});
+
+test.each([
+  ['a clean file', WEB],
+  ['CRLF and a BOM', `\ufeff${WEB.replaceAll('\n', '\r\n')}`],
+  ['comments and empty documents', `---\n# top\n---\n${WEB}---\n`],
+  [
+    'spelt-out defaults',
+    WEB.replace('    helm:', '    directory: { recurse: false, jsonnet: {} }\n    kustomize:\n    helm:'),
+  ],
+  ['a text that only cdk8s would alter', WEB.replace(/valuesObject:\n.*/, 'valuesObject: { mode: "0o14" }')],
+])('%s passes', async (_, text) => {
+  expect(await check({ 'web.yaml': text })).toEqual({
+    status: 0,
+    stdout: '',
+    stderr: '1 object(s) checked: 0 error(s), 0 warning(s)\n',
+  });
+});
+
+test('a field of the wrong type is an error, and the other objects are still checked', async () => {
+  const { status, stderr } = await check({
+    'a.yaml': WEB.replace('1.0.0', '1.10'),
+    'b.yaml': WEB.replace('CreateNamespace', 'CreateNameSpace'),
+  });
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/a.yaml:14: error: spec.source.targetRevision is 1.1.*\nb.yaml:20: error: .*\[sync-option\]/);
+});
+
+test('a field that Argo CD lacks gets a note', async () => {
+  const { status, stderr } = await check({ 'a.yaml': WEB.replace('automated', 'automatd') });
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/a.yaml:19: note: .*did you mean "automated"\?/)]);
+});
+
+test('one name is an error within a file, a warning within a folder, and fine in two folders', async () => {
+  expect((await check({ 'a.yaml': `${WEB}---\n${WEB}` })).stderr).toContain(
+    'a.yaml:4: error: the Application "web" is also defined by a.yaml:22',
+  );
+  expect((await check({ 'a.yaml': WEB, 'b.yaml': WEB })).stderr).toContain(
+    'a.yaml:4: warning: if these files go to one Argo CD',
+  );
+  expect((await check({ 'dev/a.yaml': WEB, 'prod/a.yaml': WEB })).stderr).toContain('0 error(s), 0 warning(s)');
+});
+
+test('an Application is held against the only project of its name, wherever that is', async () => {
+  const project = JSON.stringify({
+    ...parse(WEB),
+    kind: 'AppProject',
+    metadata: { name: 'team', namespace: 'argocd' },
+    spec: {},
+  });
+  const web = WEB.replace('project: default', 'project: team');
+  expect((await check({ 'apps/web.yaml': web, 'projects/team.json': project })).stderr).toContain(
+    'the project projects/team.json:1 forbids',
+  );
+  expect((await check({ 'apps/web.yaml': web, 'a/team.json': project, 'b/team.json': project })).status).toBe(0);
+});
+
+test.each([
+  { change: ['  namespace: argocd\n', ''], flags: [], status: 1 },
+  { change: ['  namespace: argocd\n', ''], flags: ['--namespace', 'argocd'], status: 0 },
+  { change: ['', ''], flags: ['--argocd-version', '2.7'], status: 1 },
+  { change: ['', ''], flags: ['--argocd-version', '2.7', '--disable', 'source,version'], status: 0 },
+  { change: ['1.0.0', 'latest'], flags: [], status: 0 },
+  { change: ['1.0.0', 'latest'], flags: ['--strict'], status: 1 },
+  { change: ['', ''], flags: ['--disable', 'nope'], status: 2 },
+  { change: ['', ''], flags: ['--argocd-version', 'new'], status: 2 },
+  { change: [WEB, 'kind: Secret'], flags: [], status: 1 },
+])('case %# exits with $status for $flags', async ({ change: [from, to], flags, status }) => {
+  expect((await check({ 'web.yaml': WEB.replace(from, to) }, ...flags)).status).toBe(status);
+});
