@@ -40,10 +40,11 @@ export function* checkDuplicateReleases(inventory: Inventory): PlacedProblems {
     // Two charts under one release name make different objects, as a rule.
     const charts = unique(group.map(({ source }) => source.chart ?? source.path));
     const { destination } = owners[0].manifest.spec;
-    const where = `${quote(destination.namespace ?? '')} on ${clusterOf(destination)}`;
+    const inNamespace = destination.namespace ? `in ${quote(destination.namespace)} ` : '';
+    const where = `${inNamespace}on ${clusterOf(destination)}`;
     const problem = (charts.length < group.length ? error : warning)(
       ['spec'],
-      `the Helm release ${quote(group[0].name)} in ${where} is also deployed by ${namesOfObjects(owners.slice(1))}, ` +
+      `the Helm release ${quote(group[0].name)} ${where} is also deployed by ${namesOfObjects(owners.slice(1))}, ` +
         'and they would fight over its objects',
       'set releaseName, or change a destination',
     );

@@ -1,9 +1,9 @@
 import { readAllInputs } from './inputs';
 import { Log } from './log';
 import { unknownField } from './unknown-fields';
-import { runChecks } from '../checks/list';
+import { findingsOf, runChecks } from '../checks/list';
 import { ArgoCheck } from '../model/check-names';
-import { explain, Finding, whereIs } from '../model/finding';
+import { Finding, PlacedProblem } from '../model/finding';
 import { inventoryOfFiles } from '../model/from-files';
 import { ArgoTrackingMethod, instanceWith } from '../model/instance';
 
@@ -20,18 +20,19 @@ export interface CheckOptions {
 export async function runCheck(paths: readonly string[], options: CheckOptions): Promise<boolean> {
   const { argocdVersion, argocdNamespace, trackingMethod, namespace, disable, strict } = options;
   const log = new Log();
+  const unknownFields: PlacedProblem[] = [];
   const { inventory, findings: unread } = inventoryOfFiles(await readAllInputs(paths, log), {
     instance: instanceWith({ version: argocdVersion, namespace: argocdNamespace, trackingMethod }),
     namespace,
     disabledChecks: disable,
-    onUnknownField: (origin, at, known) => log.note(whereIs({ origin, at }), explain(unknownField(at, known))),
+    onUnknownField: (origin, at, known) => unknownFields.push({ ...unknownField(at, known), origin }),
   });
   const { entries } = inventory;
   if (entries.length + unread.length + log.errors === 0) {
     throw new Error('there is no Application, AppProject or ApplicationSet in the input');
   }
 
-  const findings = [...unread, ...runChecks(inventory)];
+  const findings = [...unread, ...findingsOf(ArgoCheck.VERSION, unknownFields), ...runChecks(inventory)];
   for (const finding of findings.sort(byPlace)) log.report(finding);
 
   const homeless = entries.find(({ manifest }) => !manifest.metadata.namespace);

@@ -1,8 +1,9 @@
+import * as path from 'path';
 import { Log } from './log';
 import { slipInType } from './type-slips';
 import { Finding } from '../model/finding';
 import { FileObject, originInFile } from '../model/from-files';
-import { unique } from '../util/collections';
+import { groupBy } from '../util/collections';
 import { messageOf } from '../util/errors';
 import { readStream } from '../util/files';
 import { KeyPath } from '../util/json';
@@ -23,7 +24,7 @@ export function lineIn({ file, lineOf }: FileObject, at: KeyPath = []): string {
  * A file that cannot be read is an error. So is an object that is meant for Argo CD and would never reach it.
  */
 export async function* readInputs(paths: readonly string[], log: Log): AsyncGenerator<InputObject[]> {
-  for (const given of unique(paths.flatMap(manifestFiles))) {
+  for (const given of distinctFiles(paths)) {
     const file = given === '-' ? '<stdin>' : given;
     let found: FoundObject[];
     try {
@@ -43,6 +44,12 @@ export async function readAllInputs(paths: readonly string[], log: Log): Promise
   const byFile: InputObject[][] = [];
   for await (const objects of readInputs(paths, log)) byFile.push(objects);
   return byFile.flat();
+}
+
+/** `a.yaml` and `./a.yaml` are one file, which keeps its first spelling. */
+function distinctFiles(paths: readonly string[]): string[] {
+  const spellings = groupBy(paths.flatMap(manifestFiles), (file) => path.resolve(file));
+  return [...spellings.values()].map(([first]) => first);
 }
 
 async function readStandardInput(): Promise<FoundObject[]> {

@@ -15,13 +15,13 @@ export function claim(chart: Chart, application: IConstruct): void {
   CLAIMED.add(application, chart);
 }
 
-function claimantsOf(scope: IConstruct): IConstruct[] {
-  return (CLAIMS.on(scope) ?? []).filter(isAttached);
+function isClaimed(scope: IConstruct): boolean {
+  return CLAIMS.on(scope)?.some(isAttached) ?? false;
 }
 
 /** The nearest Chart at or above this construct that an Application claims. */
 export function claimedChartOf(construct: IConstruct): IConstruct | undefined {
-  return construct.node.scopes.reverse().find((scope) => claimantsOf(scope).length > 0);
+  return construct.node.scopes.reverse().find(isClaimed);
 }
 
 /** The Application that deploys this construct. */
@@ -49,8 +49,11 @@ export function deployersIn(root: IConstruct): IConstruct[] {
 }
 
 function unclaimedChartsIn(scope: IConstruct): Chart[] {
-  const unclaimed = scope.node.children.filter((child) => claimantsOf(child).length === 0);
-  return unclaimed.flatMap((child) =>
-    Chart.isChart(child) ? [child, ...unclaimedChartsIn(child)] : unclaimedChartsIn(child),
-  );
+  const charts: Chart[] = [];
+  for (const child of scope.node.children) {
+    if (isClaimed(child)) continue;
+    if (Chart.isChart(child)) charts.push(child);
+    charts.push(...unclaimedChartsIn(child));
+  }
+  return charts;
 }

@@ -111,8 +111,11 @@ class ShapeReader {
   private wrongType(value: unknown, { expected }: Shape): DataError {
     const subject = this.path.length > 0 ? 'is' : 'the props are';
     const needsQuotes = expected === text.expected && (typeof value === 'number' || typeof value === 'boolean');
-    const fix = needsQuotes ? '; put it in quotes' : '';
-    return new DataError(this.path, `${subject} ${describe(value)}, but must be ${expected}${fix}`);
+    // What was typed may differ from what was read, as 1.10 does from 1.1.
+    const cause = needsQuotes
+      ? `is read as ${describe(value)}, but must be ${expected}; put it in quotes`
+      : `${subject} ${describe(value)}, but must be ${expected}`;
+    return new DataError(this.path, cause);
   }
 }
 

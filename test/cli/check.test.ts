@@ -137,12 +137,20 @@ test('a field of the wrong type is an error, and the other objects are still che
     'b.yaml': WEB.replace('CreateNamespace', 'CreateNameSpace'),
   });
   expect(status).toBe(1);
-  expect(stderr).toMatch(/a.yaml:14: error: spec.source.targetRevision is 1.1.*\nb.yaml:20: error: .*\[sync-option\]/);
+  expect(stderr).toMatch(/a.yaml:14: error: .*targetRevision is read as 1.1.*\nb.yaml:20: error: .*\[sync-option\]/);
 });
 
-test('a field that Argo CD lacks gets a note', async () => {
-  const { status, stderr } = await check({ 'a.yaml': WEB.replace('automated', 'automatd') });
-  expect([status, stderr]).toEqual([0, expect.stringMatching(/a.yaml:19: note: .*did you mean "automated"\?/)]);
+test('a field that Argo CD lacks is a warning, which --strict fails on', async () => {
+  const files = { 'a.yaml': WEB.replace('automated', 'automatd') };
+  const { status, stderr } = await check(files);
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/a.yaml:19: warning: .*did you mean "automated"\?/)]);
+  expect((await check(files, '--strict')).status).toBe(1);
+  expect((await check(files, '--strict', '--disable', 'version')).status).toBe(0);
+});
+
+test('a file that is given in two spellings is read once', async () => {
+  const { status, stderr } = await check({ 'a.yaml': WEB }, './a.yaml', 'sub/../a.yaml', '--strict');
+  expect([status, stderr]).toEqual([0, expect.stringContaining('1 object(s) checked')]);
 });
 
 test('one name is an error within a file, a warning within a folder, and fine in two folders', async () => {

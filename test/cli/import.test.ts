@@ -184,7 +184,7 @@ test.each([
   [`{{- if .Values.on }}\n${WEB}{{- end }}\n`, /in.yaml:1: error: .*it is a template/],
   [WEB.replace('name: web', 'name: {{ .Release.Name }}'), /in.yaml:4: error: .*template/],
   [WEB.replace('1.0.0', '"{{ .Values.version }}"'), /in.yaml:14: error: .*this is a Helm template/],
-  [WEB.replace('1.0.0', '1.10'), /in.yaml:14: error: spec.source.targetRevision is 1.1, but must be a string/],
+  [WEB.replace('1.0.0', '1.10'), /in.yaml:14: error: spec.source.targetRevision is read as 1.1, but must be a string/],
   [WEB.replace('name: web', 'name: <NAME>'), /in.yaml:4: error: the placeholder <NAME> must be filled in/],
   [WEB.replace('kind: Application', 'kind: application'), /in.yaml:2: error: .*did you mean Application/],
   [WEB.replace('CreateNamespace', 'CreateNameSpace'), /in.yaml:20: error: Argo CD would ignore the sync option/],

@@ -203,7 +203,8 @@ describe.each(HELMS)('with $name', ({ helm, bin }) => {
       objectsIn((await cli([output(Chart.of(make('umbrella')))], bin)).stdout),
     );
     const message = 'apps/web: the chart does not know the value replicaCuont; did you mean replicaCount?';
-    expect(warningsOf(() => ArgoTesting.render(web({ replicaCuont: 2 }), options))).toEqual([`Warning: ${message}`]);
+    const warnings = warningsOf(() => ArgoTesting.render(web({ replicaCuont: 2 }), options));
+    expect(warnings).toEqual([`Warning: ${message} [values]`]);
     expect(() => ArgoTesting.render(web({ replicaCuont: 2 }), { ...options, strict: true })).toThrow(message);
     expect(() => ArgoTesting.render(web({ replicaCount: 'two' }), options)).toThrow(
       /^apps\/web: values don't meet the spec/,

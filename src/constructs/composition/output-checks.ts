@@ -6,7 +6,7 @@ import { IConstruct } from 'constructs';
 import { checkOutputSizes } from './output-size';
 import { PlacedProblems } from '../../checks/check';
 import { ArgoCheck } from '../../model/check-names';
-import { error, Problem } from '../../model/finding';
+import { error, Problem, warning } from '../../model/finding';
 import { withoutNumberPrefix } from '../../model/synth-output';
 import { chartsOf, deployersIn } from '../../synth/claims';
 import { fileNameOf, isFolderPerChart, labelOf, outputNameOf } from '../../synth/output-files';
@@ -22,6 +22,12 @@ export const OUTPUT_CHECKS: readonly AppCheck[] = [
   { name: ArgoCheck.OUTPUT_SIZE, run: checkOutputSizes },
 ];
 
+const NO_CHART = warning(
+  [],
+  'its Chart has been removed from the app, so it deploys nothing and can prune what it deployed before',
+  'remove it too, or keep the Chart',
+);
+
 function* checkLayout(root: IConstruct): PlacedProblems {
   const app = App.of(root);
   const applications = deployersIn(root);
@@ -33,7 +39,9 @@ function* checkLayout(root: IConstruct): PlacedProblems {
 
   const lookalikes = groupBy(allOf(root, Chart), (chart) => withoutNumberPrefix(labelOf(chart)));
   for (const application of applications) {
-    for (const chart of chartsOf(application)) {
+    const charts = chartsOf(application);
+    if (charts.length === 0) yield about([application], NO_CHART);
+    for (const chart of charts) {
       yield* checkNameIsClear(application, chart, lookalikes.get(labelOf(chart)) ?? []);
       if (isFolderPerChart(app)) yield* checkOverwrites(chart, app);
     }

@@ -194,7 +194,7 @@ test.each<[object, string]>([
     { syncPolicy: { automated: { selfheal: true } } },
     'syncPolicy.automated.selfheal is not a known prop; did you mean "selfHeal"?',
   ],
-  [{ appVersion: 1.1 }, 'appVersion is 1.1, but must be a string; put it in quotes'],
+  [{ appVersion: 1.1 }, 'appVersion is read as 1.1, but must be a string; put it in quotes'],
   [{ namespace: 'web' }, 'use destination.namespace'],
   [{ syncPolicy: { prune: true } }, 'use automated.prune'],
   [{ project: 'team' }, 'ArgoProject.fromName'],

@@ -114,6 +114,15 @@ describe('output that Argo CD would misread', () => {
     expect(() => app.synth()).toThrow(`dist: ${file}; empty that folder`);
   });
 
+  test('an Application whose Chart has been removed', () => {
+    const app = new App({ outdir: scratch() });
+    const [apps, web] = ['apps', 'web'].map((id) => new Chart(app, id));
+    new ArgoCdk8sApplication(apps, 'web', { manifests: web, repository });
+    expect(warningsOf(() => app.synth())).toEqual([]);
+    app.node.tryRemoveChild('web');
+    expect(warningsOf(() => app.synth())).toEqual([expect.stringContaining('apps/web: its Chart has been removed')]);
+  });
+
   test('more than 10 MB', () => {
     const { app, deploy } = tree();
     const big = deploy(new Chart(app, 'big')).node.root.node.findChild('big');
