@@ -6,9 +6,10 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
 
   // Loading one file is three times as quick as loading each module by itself.
   project.addDevDeps('esbuild');
-  const bundle = '--bundle --platform=node --packages=external --allow-overwrite --log-level=warning';
-  project.compileTask.exec(`esbuild lib/index.js --outfile=lib/index.js ${bundle}`);
-  project.compileTask.exec(`esbuild src/cli/main.ts --outfile=lib/cli/main.js ${bundle}`);
+  const bundle = '--bundle --platform=node --allow-overwrite --log-level=warning';
+  const externals = '--external:cdk8s --external:constructs --external:cdk8s-argocd';
+  project.compileTask.exec(`esbuild lib/index.js --outfile=lib/index.js ${bundle} ${externals}`);
+  project.compileTask.exec(`esbuild src/cli/main.ts --outfile=lib/cli/main.js ${bundle} --packages=external`);
 
   // Builds lib on `npm ci`, which also makes a git URL installable.
   project.setScript('prepare', 'projen compile');

@@ -4,7 +4,7 @@
  * js-yaml 4 accepts the loose indentation that Go accepts, but gives no tree. It does tell a listener of each node, so
  * we note the node there, and give js-yaml its index among its siblings in place of its value.
  */
-import type * as JsYaml from 'js-yaml';
+import { EventType, loadAll, Schema, Type, YAMLException } from 'js-yaml';
 import { UnsupportedYamlError, YamlError, YamlSource } from './source';
 import { MAX_DEPTH, MAX_DOCUMENTS, TOO_DEEP } from '../limits';
 
@@ -76,16 +76,19 @@ const CAUSES: [RegExp, string][] = [
 
 const BEFORE_CONTENT = /[ \t\n]+|#.*|&[^ \t\n,[\]{}]*|![^ \t\n]*/y;
 
+const KINDS = ['scalar', 'sequence', 'mapping'] as const;
+/** It takes any tag and leaves every scalar a string, for Go's rules to type. */
+const UNTYPED_SCHEMA = new Schema(KINDS.map((kind) => new Type('', { kind, multi: true })));
+
 /** The root of each document. */
 export function parseYaml(source: YamlSource, maxNodes: number): YamlNode[] {
-  const { loadAll, YAMLException } = jsYaml();
   const builder = new TreeBuilder(source, maxNodes);
   const options = {
-    schema: untypedSchema(),
+    schema: UNTYPED_SCHEMA,
     json: true,
     // The builder refuses deep nesting first, in our words.
     maxDepth: 2 * MAX_DEPTH,
-    listener: (event: JsYaml.EventType, state: unknown) =>
+    listener: (event: EventType, state: unknown) =>
       event === 'open' ? builder.open(state as ParserState) : builder.close(state as ParserState),
   };
   try {
@@ -222,7 +225,7 @@ function styleOf(first: string): ScalarNode['style'] {
   return first === '"' || first === "'" ? 'quoted' : 'plain';
 }
 
-function explain({ mark, reason }: JsYaml.YAMLException, source: YamlSource): YamlError {
+function explain({ mark, reason }: YAMLException, source: YamlSource): YamlError {
   const lines = source.text.split('\n', mark.line + 1);
   // The parser often notices a fault only on the line after it.
   for (const line of [mark.line + 1, mark.line]) {
@@ -234,19 +237,4 @@ function explain({ mark, reason }: JsYaml.YAMLException, source: YamlSource): Ya
     return new UnsupportedYamlError(mark.line + 1, 'put a comma before this line, or indent it if it continues a text');
   }
   return new YamlError(source.lineAt(mark.position), `not valid YAML: ${reason.slice(0, 200)}`);
-}
-
-/** Loaded on first use, since most programs never read YAML. */
-function jsYaml(): typeof JsYaml {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  return require('js-yaml');
-}
-
-let schema: JsYaml.Schema | undefined;
-
-/** It takes any tag and leaves every scalar a string, for Go's rules to type. */
-function untypedSchema(): JsYaml.Schema {
-  const { Schema, Type } = jsYaml();
-  const kinds = ['scalar', 'sequence', 'mapping'] as const;
-  return (schema ??= new Schema(kinds.map((kind) => new Type('', { kind, multi: true }))));
 }
