@@ -31,6 +31,7 @@ export { ArgoCrdKind } from './constructs/crds/definitions';
 export { ArgoCrdReleaseOptions, ArgoCrdSource } from './constructs/crds/source';
 export { HelmChart } from './constructs/helm/chart';
 export { HelmParameter, HelmRawParameterOptions } from './constructs/helm/parameter';
+export { HelmRegistryOptions } from './constructs/helm/registry-options';
 export { HelmValueFile } from './constructs/helm/value-file';
 export { HelmValues, HelmValuesFormat } from './constructs/helm/values';
 export { HelmBootstrap, HelmBootstrapTerraformOptions } from './constructs/ownership/bootstrap';

@@ -1,8 +1,9 @@
 /** Sources that Argo CD cannot fetch or render. */
 import { Problems } from './check';
+import { checkOci } from './oci';
 import { PlacedSource } from '../model/application';
 import { error, warning } from '../model/finding';
-import { namesOciArtifact, toolsNamedBy } from '../model/source';
+import { toolsNamedBy } from '../model/source';
 import { PlacedSpec } from '../model/specs';
 import { formatPath, quote } from '../util/errors';
 
@@ -18,6 +19,7 @@ export function* checkSources(placed: PlacedSpec): Problems {
   }
   for (const source of sources) {
     yield* checkChart(source, placed);
+    yield* checkOci(source, placed);
     yield* checkFolder(source, placed);
     yield* checkTools(source);
   }
@@ -41,10 +43,6 @@ function* checkChart({ source, at }: PlacedSource, { isKnown }: PlacedSpec): Pro
         'but a Helm repository holds versions such as "1.2.3"',
       'give one, or use HelmChart.fromGit for a branch',
     );
-  }
-  if (isOci && !namesOciArtifact(source)) {
-    const cause = `${formatPath(at)} has both oci:// and chart, which fails`;
-    yield error([...at, 'repoURL'], cause, 'remove oci://, as HelmChart.fromOci does');
   }
 }
 

@@ -1,5 +1,6 @@
 /** What the instance's version lacks. */
 import { Problems } from './check';
+import { howToAvoidArtifact } from './oci';
 import { sourcesOf } from '../model/application';
 import { Entry } from '../model/entry';
 import { ApplicationSpec } from '../model/fields/application';
@@ -18,6 +19,7 @@ interface Feature {
   readonly what: string;
   readonly release: string;
   readonly at: KeyPath;
+  readonly fix?: string;
 }
 
 export function* checkVersions({ manifest, instance }: Entry): Problems {
@@ -25,13 +27,9 @@ export function* checkVersions({ manifest, instance }: Entry): Problems {
   const features = newerFieldsOf(manifest, instance);
   for (const { spec, at } of writtenSpecsOf(manifest)) features.push(...featuresInValues(spec, at));
 
-  for (const { what, release, at } of features) {
+  for (const { what, release, at, fix = 'remove it, or upgrade' } of features) {
     if (!predates(instance, release)) continue;
-    yield error(
-      at,
-      `${what} needs Argo CD ${release} and the instance is ${instance.version}`,
-      'remove it, or upgrade',
-    );
+    yield error(at, `${what} needs Argo CD ${release} and the instance is ${instance.version}`, fix);
   }
 }
 
@@ -71,7 +69,8 @@ const hasNewerPartThan = memoize((instance: Instance) => {
 function* featuresInValues(spec: ApplicationSpec, at: KeyPath): Iterable<Feature> {
   for (const { source, at: sourceAt } of sourcesOf(spec, at)) {
     if (!source.repoURL.startsWith('oci://')) continue;
-    yield { what: `the oci:// address of ${formatPath(sourceAt)}`, release: '3.1', at: [...sourceAt, 'repoURL'] };
+    const what = `the oci:// address of ${formatPath(sourceAt)}`;
+    yield { what, release: '3.1', at: [...sourceAt, 'repoURL'], fix: howToAvoidArtifact(source) };
   }
   for (const [index, option] of (spec.syncPolicy?.syncOptions ?? []).entries()) {
     const release = KNOWN_SYNC_OPTIONS.get(option)?.since;

@@ -5,7 +5,15 @@ import { Command, CommanderError, Option } from 'commander';
 import { runCheck } from './check';
 import { runImport } from './import/command';
 import { printable } from './log';
-import { argoVersion, checkNames, commaList, count, kubernetesVersion, namespaceName } from './option-values';
+import {
+  argoVersion,
+  checkNames,
+  commaList,
+  count,
+  kubernetesVersion,
+  namespaceName,
+  registryNames,
+} from './option-values';
 import { RenderCommandOptions } from './render/command';
 import { ArgoTrackingMethod } from '../model/instance';
 import { messageOf } from '../util/errors';
@@ -78,6 +86,7 @@ function addRender(program: Command): void {
     .option('--api-versions <list>', "the cluster's other APIs, split by commas; may be repeated", commaList)
     .option('--argocd-namespace <name>', 'the namespace that Argo CD runs in', 'argocd')
     .option('--helm-executable <program>', 'the Helm to run', 'helm')
+    .option('--plain-http-registries <hosts>', 'the OCI registries that have no TLS, split by commas', registryNames)
     .option('--cache-dir <folder>', 'where charts are kept (default: cdk8s-argocd in $XDG_CACHE_HOME or ~/.cache)')
     .option('--timeout-seconds <n>', 'how long one run of Helm or git may take', count, 120)
     .option('-j, --jobs <n>', 'how many to render at a time', count, os.availableParallelism() + 1)

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { isRegistryName } from '../helm/chart';
 import { ArgoCheck } from '../model/check-names';
 import { namespaceProblem } from '../model/names';
 import { isBefore, parseVersion } from '../model/version';
@@ -13,6 +14,12 @@ export function count(given: string): number {
 
 export function commaList(given: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...given.split(',')];
+}
+
+export function registryNames(given: string, earlier: readonly string[] = []): string[] {
+  const names = commaList(given, earlier);
+  if (names.every(isRegistryName)) return names;
+  throw new InvalidArgumentError('Each must be a host such as registry.example.com:5000.');
 }
 
 export function kubernetesVersion(given: string): string {

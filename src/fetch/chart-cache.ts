@@ -1,5 +1,6 @@
 import * as fs from 'fs';
 import * as path from 'path';
+import { Fetched } from './fetched';
 import { ChartLocation } from '../helm/chart';
 import { sha256 } from '../util/digest';
 import { publishFolder } from '../util/files';
@@ -8,24 +9,26 @@ import { publishFolder } from '../util/files';
 export class ChartCache {
   constructor(private readonly folder: string) {}
 
-  /** Copies a chart out, and says whether it could. One that is damaged is dropped. */
-  public restore(location: ChartLocation, target: string): boolean {
+  /** Copies a chart out, if it can. One that is damaged is dropped. */
+  public restore(location: ChartLocation, target: string): Fetched | undefined {
     const entry = this.entryOf(location);
-    if (!fs.existsSync(entry)) return false;
+    if (!fs.existsSync(entry)) return undefined;
     try {
-      fs.cpSync(path.join(entry, 'chart'), target, { recursive: true });
-      if (digestOf(target) === fs.readFileSync(path.join(entry, 'sha256'), 'utf8')) return true;
+      fs.cpSync(path.join(entry, 'chart'), target, { recursive: true, verbatimSymlinks: true });
+      const fetched = { root: target, revision: fs.readFileSync(path.join(entry, 'revision'), 'utf8') };
+      if (digestOf(fetched) === fs.readFileSync(path.join(entry, 'sha256'), 'utf8')) return fetched;
     } catch {
       // A missing file is damage too.
     }
     fs.rmSync(entry, { recursive: true, force: true });
-    return false;
+    return undefined;
   }
 
-  public keep(location: ChartLocation, chart: string): void {
+  public keep(location: ChartLocation, fetched: Fetched): void {
     publishFolder(this.entryOf(location), (draft) => {
-      fs.cpSync(chart, path.join(draft, 'chart'), { recursive: true });
-      fs.writeFileSync(path.join(draft, 'sha256'), digestOf(chart));
+      fs.cpSync(fetched.root, path.join(draft, 'chart'), { recursive: true, verbatimSymlinks: true });
+      fs.writeFileSync(path.join(draft, 'revision'), fetched.revision);
+      fs.writeFileSync(path.join(draft, 'sha256'), digestOf(fetched));
     });
   }
 
@@ -35,8 +38,9 @@ export class ChartCache {
   }
 }
 
-function digestOf(folder: string): string {
+function digestOf({ root: folder, revision }: Fetched): string {
   const names = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort();
   const files = names.filter((name) => !fs.lstatSync(path.join(folder, name)).isDirectory());
-  return sha256(JSON.stringify(files.map((name) => [name, sha256(fs.readFileSync(path.join(folder, name)))])));
+  const digests = files.map((name) => [name, sha256(fs.readFileSync(path.join(folder, name)))]);
+  return sha256(JSON.stringify([revision, digests]));
 }

@@ -6,7 +6,7 @@ import { isInside } from '../util/files';
 /** A repository's checkout, or an unpacked chart. */
 export interface Fetched {
   readonly root: string;
-  /** The commit, or the chart's version. */
+  /** The commit, the chart's version, or the artifact's digest. */
   readonly revision: string;
 }
 

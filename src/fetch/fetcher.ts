@@ -1,9 +1,12 @@
+import { pullArtifact } from './artifact';
 import { ChartCache } from './chart-cache';
 import { Fetched } from './fetched';
 import { clone } from './git';
 import { Helm } from './helm';
+import { OciRepository, RegistryAccessError } from './registry';
+import { isVersionOrRange } from './revision';
 import { Workspace } from './workspace';
-import { ChartLocation, isExactVersion, pullArguments } from '../helm/chart';
+import { ChartLocation, isExactVersion, OCI_SCHEME, pullArguments, registryOf } from '../helm/chart';
 import { readMapFile } from '../helm/chart-folder';
 import { withoutCredentials } from '../util/credentials';
 import { messageOf, quote } from '../util/errors';
@@ -25,20 +28,50 @@ export class Fetcher {
       return await this.workspace.once([repoURL, chart, revision], get);
     } catch (error) {
       const what = chart ? `the chart ${chart} from ${repoURL}` : repoURL;
-      throw new Error(withoutCredentials(`cannot fetch ${what} at ${quote(revision)}: ${messageOf(error)}`, [repoURL]));
+      const cause = withAdvice(messageOf(error), repoURL);
+      throw new Error(withoutCredentials(`cannot fetch ${what} at ${quote(revision)}: ${cause}`, [repoURL]));
     }
   }
 
   private async pull(location: ChartLocation): Promise<Fetched> {
-    const version = location.targetRevision ?? '';
-    if (!isExactVersion(version)) {
-      const root = await this.helm.pull(location);
-      return { root, revision: String(readMapFile(root, 'Chart.yaml').version) };
-    }
-    const copy = this.workspace.newFolder();
-    if (this.cache?.restore(location, copy)) return { root: copy, revision: version };
-    const root = await this.helm.pull(location);
-    this.cache?.keep(location, root);
-    return { root, revision: version };
+    const cache = isExactVersion(location.targetRevision ?? '') ? this.cache : undefined;
+    const kept = cache?.restore(location, this.workspace.newFolder());
+    if (kept) return kept;
+    const isArtifact = OCI_SCHEME.test(location.repoURL);
+    const fetched = await (isArtifact ? this.pullArtifact(location) : this.pullChart(location));
+    cache?.keep(location, fetched);
+    return fetched;
   }
+
+  private async pullChart(location: ChartLocation): Promise<Fetched> {
+    const { targetRevision = '' } = location;
+    const root = await this.helm.pull(location);
+    const version = isExactVersion(targetRevision) ? targetRevision : readMapFile(root, 'Chart.yaml').version;
+    return { root, revision: String(version) };
+  }
+
+  private async pullArtifact(location: ChartLocation): Promise<Fetched> {
+    const { repoURL, targetRevision = '' } = location;
+    const repository = new OciRepository(repoURL, {
+      isPlainHttp: this.helm.isPlainHttp(repoURL),
+      timeoutSeconds: this.workspace.timeoutSeconds,
+      login: () => this.helm.loginFor(registryOf(repoURL)!),
+    });
+    try {
+      return await pullArtifact(repository, targetRevision, this.workspace);
+    } catch (error) {
+      // Helm also trusts the system's certificates, and knows more kinds of login.
+      if (error instanceof RegistryAccessError && isVersionOrRange(targetRevision)) return this.pullChart(location);
+      throw error;
+    }
+  }
+}
+
+/** Helm's words for it, and ours. */
+const NO_HTTPS = /server gave HTTP response to HTTPS client|does not speak HTTPS/;
+
+function withAdvice(cause: string, url: string): string {
+  const registry = registryOf(url);
+  if (!registry || !NO_HTTPS.test(cause)) return cause;
+  return `${cause}; allow plain HTTP with --plain-http-registries ${registry}, or in code with plainHttpRegistries`;
 }

@@ -1,7 +1,8 @@
 import * as fs from 'fs';
 import * as path from 'path';
+import { loginFor } from './registry-login';
 import { Workspace } from './workspace';
-import { ChartLocation, pullArguments } from '../helm/chart';
+import { ChartLocation, isInRegistries, pullArguments } from '../helm/chart';
 import { dependenciesOf, isChartFolder, missingDependencies, readMapFile } from '../helm/chart-folder';
 import { withoutCredentials } from '../util/credentials';
 import { messageOf } from '../util/errors';
@@ -12,6 +13,12 @@ interface Repository {
   readonly url: string;
 }
 
+export interface HelmOptions {
+  readonly helmExecutable?: string;
+  /** The OCI registries that have no TLS, as `host:port`. */
+  readonly plainHttpRegistries?: string[];
+}
+
 /** A run of Helm is short, and spends a third of it collecting garbage unless it is told to wait. */
 const FEWER_COLLECTIONS = { GOGC: process.env.GOGC ?? 'off', GOMEMLIMIT: process.env.GOMEMLIMIT ?? '256MiB' };
 
@@ -19,14 +26,26 @@ const FEWER_COLLECTIONS = { GOGC: process.env.GOGC ?? 'off', GOMEMLIMIT: process
 export class Helm {
   constructor(
     private readonly workspace: Workspace,
-    private readonly program: string = 'helm',
+    private readonly options: HelmOptions = {},
   ) {}
+
+  public isPlainHttp(url: string): boolean {
+    return isInRegistries(url, this.options.plainHttpRegistries);
+  }
+
+  /** The user's `user:password` for an OCI registry. */
+  public loginFor(registry: string): Promise<string | undefined> {
+    return this.workspace.once(['login', registry], async () => {
+      const file = await this.run(['env', 'HELM_REGISTRY_CONFIG']);
+      return loginFor(registry, file.trim(), this.workspace);
+    });
+  }
 
   /** Unpacks a chart, and gives its folder. */
   public async pull(location: ChartLocation): Promise<string> {
     const { repoURL, chart, targetRevision = '' } = location;
     const folder = this.workspace.newFolder();
-    const pull = ['pull', '--untar', `--untardir=${folder}`];
+    const pull = ['pull', '--untar', `--untardir=${folder}`, ...this.schemeFlags([repoURL])];
     const repositories = chart ? await this.knownRepositories() : [];
     const known = repositories.find(({ url }) => isSameUrl(url, repoURL));
     if (known) {
@@ -50,7 +69,8 @@ export class Helm {
     return this.run(['template', '.', ...args], { cwd: chart, env: FEWER_COLLECTIONS });
   }
 
-  private async buildDependencies(chart: string): Promise<void> {
+  /** It changes the chart's folder, and does nothing unless some are missing. */
+  public async buildDependencies(chart: string): Promise<void> {
     if (missingDependencies(chart).length === 0) return;
     const known = await this.knownRepositories();
     const urls = [...new Set(dependenciesOf(chart).map(({ repository }) => String(repository)))];
@@ -61,7 +81,10 @@ export class Helm {
       return /^https?:/.test(url) ? [{ name: `dependency-${index}`, url }] : [];
     });
     try {
-      await this.run(['dependency', 'build'], { cwd: chart, env: this.configuredWith(repositories) });
+      await this.run(['dependency', 'build', ...this.schemeFlags(urls)], {
+        cwd: chart,
+        env: this.configuredWith(repositories),
+      });
     } catch (error) {
       // Helm says this when it could not get an index.
       const cause = messageOf(error).replace(/^no cached repo[^]*/, 'a repository did not answer');
@@ -69,6 +92,10 @@ export class Helm {
         withoutCredentials(`cannot get the chart's dependencies from ${urls.join(', ')}: ${cause}`, urls),
       );
     }
+  }
+
+  private schemeFlags(urls: readonly string[]): string[] {
+    return urls.some((url) => this.isPlainHttp(url)) ? ['--plain-http'] : [];
   }
 
   private knownRepositories(): Promise<Repository[]> {
@@ -88,7 +115,7 @@ export class Helm {
   }
 
   private run(args: readonly string[], options: { cwd?: string; env?: NodeJS.ProcessEnv } = {}): Promise<string> {
-    return this.workspace.run({ program: this.program, args, ...options });
+    return this.workspace.run({ program: this.options.helmExecutable ?? 'helm', args, ...options });
   }
 }
 

@@ -11,6 +11,8 @@ export interface Command {
   readonly args: readonly string[];
   readonly cwd?: string;
   readonly env?: NodeJS.ProcessEnv;
+  /** For its standard input. */
+  readonly input?: string;
 }
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -67,13 +69,17 @@ export class Programs {
   }
 }
 
-function start({ program, args, cwd, env: extra }: Command): ChildProcess {
+function start({ program, args, cwd, env: extra, input }: Command): ChildProcess {
   const env = { ...process.env, ...extra };
   // A plugin of Helm may run git too.
   for (const name of GIT_REPOSITORY_VARIABLES) delete env[name];
   // A relative path starts at our working directory, and not at the program's.
   const file = isPath(program) ? path.resolve(program) : program;
-  return spawn(file, args, { cwd, env, detached: IN_OWN_GROUP, stdio: ['ignore', 'pipe', 'pipe'] });
+  const stdin = input === undefined ? 'ignore' : 'pipe';
+  const child = spawn(file, args, { cwd, env, detached: IN_OWN_GROUP, stdio: [stdin, 'pipe', 'pipe'] });
+  // If it ends without reading, its exit code says why.
+  child.stdin?.on('error', () => {}).end(input);
+  return child;
 }
 
 function isPath(program: string): boolean {

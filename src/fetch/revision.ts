@@ -1,4 +1,7 @@
+import coerce from 'semver/functions/coerce';
+import satisfies from 'semver/functions/satisfies';
 import validRange from 'semver/ranges/valid';
+import { isExactVersion } from '../helm/chart';
 import { quote } from '../util/errors';
 
 /** What Go's semver takes for one version, which may lack its last parts. */
@@ -10,6 +13,30 @@ export function isVersionRange(revision: string): boolean {
   // Go's ranges have commas, and three operators that npm's lack.
   const inNpmForm = revision.replace(/,/g, ' ').replace(/!=|=>|=</g, '>=');
   return validRange(inNpmForm) !== null;
+}
+
+/** The tag that Argo CD picks for a range. */
+export function newestInRange(range: string, tags: readonly string[]): string | undefined {
+  const versions = tags.flatMap((tag) => {
+    const version = VERSION.test(tag) ? coerce(tag, { includePrerelease: true }) : null;
+    return version ? [{ tag, version }] : [];
+  });
+  const allowed = versions.filter(({ version }) => range.split('||').some((part) => allows(part, version.version)));
+  return allowed.sort((a, b) => b.version.compare(a.version))[0]?.tag;
+}
+
+/** @param constraints Those that must all hold. In Go, one that names a prerelease lets every prerelease in. */
+function allows(constraints: string, version: string): boolean {
+  const options = { includePrerelease: /\d-\w/.test(constraints) };
+  const exclusion = /!=\s*([^\s,]+)/g;
+  const excluded = [...constraints.matchAll(exclusion)].map(([, each]) => each);
+  const rest = constraints.replace(exclusion, '').replace(/,/g, ' ').replace(/=>/g, '>=').replace(/=</g, '<=');
+  return satisfies(version, rest, options) && !excluded.some((each) => satisfies(version, each, options));
+}
+
+/** Whether `helm pull --version` reads a revision as Argo CD does. */
+export function isVersionOrRange(revision: string): boolean {
+  return isExactVersion(revision) || isVersionRange(revision);
 }
 
 /** Why git cannot be asked for this revision, if it cannot. */

@@ -37,7 +37,7 @@ export class Workspace {
     }
   }
 
-  private constructor(timeoutSeconds: number) {
+  private constructor(public readonly timeoutSeconds: number) {
     this.programs = new Programs(timeoutSeconds);
   }
 

@@ -2,12 +2,10 @@ import * as fs from 'fs';
 import { gunzipSync } from 'zlib';
 import { Parser } from 'tar';
 import { listFiles, pathFrom } from '../util/files';
+import { MAX_CHART_BYTES } from '../util/limits';
 
 /** The text files of a chart and of its subcharts, by their paths in the chart. */
 export type ChartFiles = Map<string, string>;
-
-/** What Helm itself allows a chart to unpack to. */
-const MAX_CHART_BYTES = 100 * 1024 * 1024;
 
 const PACKED_SUBCHART = /(^|\/)charts\/[^/]+\.tgz$/;
 

@@ -13,6 +13,22 @@ export function isOciRepository(url: string): boolean {
   return !url.includes('://');
 }
 
+/** The host and port of the OCI registry that an address leads to, if it leads to one. */
+export function registryOf(url: string): string | undefined {
+  if (!OCI_SCHEME.test(url) && !isOciRepository(url)) return undefined;
+  return url.replace(OCI_SCHEME, '').split('/')[0].replace(/.*@/, '').toLowerCase();
+}
+
+/** Whether an address leads to one of these registries. */
+export function isInRegistries(url: string, registries: readonly string[] = []): boolean {
+  return registries.some((registry) => registry.toLowerCase() === registryOf(url));
+}
+
+/** Whether this is a host, with or without a port, and nothing more. */
+export function isRegistryName(text: unknown): boolean {
+  return typeof text === 'string' && /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i.test(text);
+}
+
 /** Whether this is one version of a chart, and no range. */
 export function isExactVersion(version: string): boolean {
   return /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/.test(version);

@@ -9,7 +9,7 @@ import { placeIn } from '../fetch/fetched';
 import { Fetcher } from '../fetch/fetcher';
 import { Helm } from '../fetch/helm';
 import { Workspace } from '../fetch/workspace';
-import { readMapFile } from '../helm/chart-folder';
+import { isChartFolder, readMapFile } from '../helm/chart-folder';
 import { mergeValues } from '../helm/merge';
 import { sourcesOf } from '../model/application';
 import { ApplicationSpec } from '../model/fields/application';
@@ -48,7 +48,7 @@ export class Renderer {
   private constructor(workspace: Workspace, options: RenderOptions) {
     const cacheHome = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
     const cache = new ChartCache(options.cacheDir ?? path.join(cacheHome, 'cdk8s-argocd'));
-    const helm = new Helm(workspace, options.helmExecutable);
+    const helm = new Helm(workspace, options);
     this.fetcher = new Fetcher(workspace, helm, cache);
     this.byTool = { helm: new HelmRenderer(helm, this.fetcher, workspace, options) };
   }
@@ -87,7 +87,8 @@ export class Renderer {
     const folder = placeIn(fetched, given.chart ? '.' : (given.path ?? '.'));
     if (!fs.existsSync(folder)) {
       const revision = given.targetRevision ?? 'HEAD';
-      throw new Error(`the repository has no folder ${quote(given.path!)} at ${quote(revision)}; correct the path`);
+      const fix = isChartFolder(fetched.root) ? 'its chart is at the path "."' : 'correct the path';
+      throw new Error(`the repository has no folder ${quote(given.path!)} at ${quote(revision)}; ${fix}`);
     }
     const source = withOverrides(given, folder, trackedName);
     const tool = toolOf(source, { files: fs.readdirSync(folder) })!;

@@ -1,13 +1,13 @@
 import { BuildEnvironment } from './helm-inputs';
+import { HelmOptions } from '../fetch/helm';
 import { ArgoCheck } from '../model/check-names';
 import { Problem } from '../model/finding';
 import { JsonMap } from '../util/json';
 
-export interface RenderOptions {
+export interface RenderOptions extends HelmOptions {
   readonly kubeVersion?: string;
   readonly apiVersions?: string[];
   readonly strict?: boolean;
-  readonly helmExecutable?: string;
   readonly cacheDir?: string;
   readonly timeoutSeconds?: number;
 }

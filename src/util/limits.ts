@@ -20,3 +20,6 @@ export const MAX_VALUES_NODES = 1_000_000;
 export const MAX_MANIFEST_NODES = 3_000_000;
 
 export const MAX_DOCUMENTS = 20_000;
+
+/** What Helm itself allows a chart to unpack to. An OCI artifact has the same limit. */
+export const MAX_CHART_BYTES = 100 * 1024 * 1024;

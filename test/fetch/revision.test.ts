@@ -1,4 +1,4 @@
-import { isVersionRange } from '../../src/fetch/revision';
+import { isVersionRange, newestInRange } from '../../src/fetch/revision';
 
 test.each(['1.x', 'v1.2.x', '*', '^1.2', '~1.2.3', '>=1.0, <2', '1.0 - 2.0', '1.x || 2.x', '!=1.2.3', '=1.2.3'])(
   '%s is a range',
@@ -9,3 +9,15 @@ test.each(['release-1.x', 'support/2.x', 'main', 'HEAD', '', '1', 'v1.2', '1.2.3
   '%j is none',
   (revision) => expect(isVersionRange(revision)).toBe(false),
 );
+
+test.each([
+  ['1.x', '1.10.0'],
+  ['>=1.0, <1.10', 'v1.9'],
+  ['1.x, !=1.10.0', 'v1.9'],
+  ['=<1.2.3 || 3.x', '1.2.3+build.7'],
+  ['*', '1.10.0'],
+  ['>=1.0.0-0', '2.0.0-rc.1'],
+  ['3.x', undefined],
+])('the newest tag in %s is %s', (range, tag) => {
+  expect(newestInRange(range, ['stable', '1.2.3+build.7', '1.10.0', 'v1.9', '2.0.0-rc.1', 'a-9.0.0'])).toBe(tag);
+});

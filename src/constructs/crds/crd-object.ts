@@ -11,10 +11,10 @@ import { Resolution } from '../../synth/resolution';
 import { within } from '../../util/errors';
 
 /** Deleting a CRD deletes every object of its kind. */
-const PROTECTION = {
-  'helm.sh/resource-policy': 'keep',
+export const ARGO_CD_PROTECTION = {
   'argocd.argoproj.io/sync-options': 'ServerSideApply=true,Prune=false,Delete=false',
 };
+const PROTECTION = { 'helm.sh/resource-policy': 'keep', ...ARGO_CD_PROTECTION };
 
 /** It writes itself, since cdk8s would add the Chart's namespace and be slow over so much data. */
 export class CrdObject extends ApiObject {

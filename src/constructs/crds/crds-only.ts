@@ -1,8 +1,8 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { fitClientSideApply } from './client-side';
-import { CrdObject } from './crd-object';
-import { ArgoCrdKind, CRD_TYPE, crdNameOf, Definition } from './definitions';
+import { ARGO_CD_PROTECTION, CrdObject } from './crd-object';
+import { ArgoCrdKind, Bundle, CRD_TYPE, crdNameOf, Definition } from './definitions';
 import { chartFiles, manifestModule, releaseModule } from './forms';
 import { ArgoCrdSource } from './source';
 import { unrecordedChart, unrecordedModule } from './unrecorded';
@@ -97,15 +97,21 @@ export class ArgoCrdsOnly extends Construct {
     requireChart(scope, id);
     const given = readConstructProps(scope, id, props, PROPS);
     const problems: Problem[] = [];
-    const definitions = within(pathOf(scope, id), () => {
-      const chosen = chosenDefinitions(given, (problem) => problems.push(problem));
+    const { definitions, version } = within(pathOf(scope, id), () => {
+      const bundle = chosenBundle(given, (problem) => problems.push(problem));
+      const chosen = bundle.definitions;
       refuseTwins(chosen, Chart.of(scope));
-      return given.fitClientSideApply ? chosen.map(fitClientSideApply) : chosen;
+      return given.fitClientSideApply ? { ...bundle, definitions: chosen.map(fitClientSideApply) } : bundle;
     });
     super(scope, id);
     this.objects = definitions.map((definition) => new CrdObject(this, definition));
-    this.version = given.source._version;
+    this.version = version;
     for (const problem of problems) report(this, ArgoCheck.CRD_DIGEST, problem);
+  }
+
+  /** Values for the argo-cd Helm chart, with which the CRDs keep their protection once that chart has adopted them. */
+  public get chartValues(): { [key: string]: any } {
+    return { crds: { install: true, keep: true, annotations: { ...ARGO_CD_PROTECTION } } };
   }
 
   /** Writes a Helm chart that holds only these CRDs, as they stand now. */
@@ -155,14 +161,14 @@ export class ArgoCrdsOnly extends Construct {
   }
 }
 
-function chosenDefinitions({ source, kinds }: ArgoCrdsOnlyProps, warn: (problem: Problem) => void): Definition[] {
+function chosenBundle({ source, kinds }: ArgoCrdsOnlyProps, warn: (problem: Problem) => void): Bundle {
   if (kinds?.length === 0) throw new Error('kinds is empty; leave it out for all');
-  const all = source._definitions(warn);
+  const { definitions: all, version } = source._bundle(warn);
   const missing = kinds?.find((kind) => !all.some((definition) => definition.kind === kind));
   if (missing) {
     throw new Error(`the source has no ${crdNameOf(missing)}; remove it from kinds, or choose another source`);
   }
-  return kinds ? all.filter(({ kind }) => kinds.includes(kind)) : all;
+  return { definitions: kinds ? all.filter(({ kind }) => kinds.includes(kind)) : all, version };
 }
 
 function refuseTwins(definitions: readonly Definition[], chart: Chart): void {

@@ -56,6 +56,13 @@ export function definitionOf(object: JsonMap): Definition | undefined {
   return { kind, labels: own('labels'), annotations: own('annotations'), spec };
 }
 
+/** What a source gives. */
+export interface Bundle {
+  readonly definitions: Definition[];
+  /** Of the Argo CD release or of the chart, if there is one. */
+  readonly version?: string;
+}
+
 export interface PlacedDefinition {
   readonly definition: Definition;
   /** Where it was found. */

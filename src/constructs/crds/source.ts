@@ -1,10 +1,10 @@
-import { Definition, definitionOf, definitionsIn, KINDS, PlacedDefinition } from './definitions';
+import type { ChartRequest, TemplatedChart } from './chart-worker';
+import { Bundle, definitionOf, definitionsIn, KINDS, PlacedDefinition } from './definitions';
 import { UPSTREAM } from './download';
 import { KNOWN_RELEASES } from './known-releases';
 import { loadRelease } from './release-cache';
 import { schemalessDefinition } from './schemaless';
 import { runWorker } from '../../fetch/worker';
-import { ChartLocation } from '../../helm/chart';
 import { Problem } from '../../model/finding';
 import { isBefore } from '../../model/version';
 import { quote, within } from '../../util/errors';
@@ -14,6 +14,7 @@ import { readArgument, readTexts } from '../../util/shape-reader';
 import { FoundObject, manifestFiles, readObjectFile, readObjects } from '../../util/yaml/objects';
 import { HELM_CHART } from '../application/helm-options';
 import { HelmChart } from '../helm/chart';
+import { HelmRegistryOptions, REGISTRY_OPTIONS } from '../helm/registry-options';
 
 /** Options for `ArgoCrdSource.fromRelease`. */
 export interface ArgoCrdReleaseOptions {
@@ -39,7 +40,7 @@ export interface ArgoCrdReleaseOptions {
   readonly timeoutSeconds?: number;
 }
 
-type Loader = (warn: (problem: Problem) => void) => Definition[];
+type Loader = (warn: (problem: Problem) => void) => Bundle;
 
 const RELEASE_OPTIONS = struct<ArgoCrdReleaseOptions>({ mirror: text, cacheDir: text, timeoutSeconds: positive });
 
@@ -60,7 +61,7 @@ export class ArgoCrdSource {
       cacheDir: given?.cacheDir || 'argocd-crds',
       timeoutSeconds: given?.timeoutSeconds ?? 60,
     };
-    return new ArgoCrdSource((warn) => loadRelease(request, warn), release.slice(1));
+    return new ArgoCrdSource((warn) => ({ definitions: loadRelease(request, warn), version: release.slice(1) }));
   }
 
   /**
@@ -70,35 +71,38 @@ export class ArgoCrdSource {
    */
   public static fromFiles(path: string): ArgoCrdSource {
     readTexts('ArgoCrdSource.fromFiles', { path });
-    return new ArgoCrdSource(() => within(path, () => definitionsIn(manifestFiles(path).flatMap(definitionsInFile))));
+    return new ArgoCrdSource(() => ({
+      definitions: within(path, () => definitionsIn(manifestFiles(path).flatMap(definitionsInFile))),
+    }));
   }
 
   /** The CRDs of an argo-cd chart, so that they match the chart that will adopt them. It runs Helm, on every synth. */
-  public static fromHelmChart(chart: HelmChart): ArgoCrdSource {
+  public static fromHelmChart(chart: HelmChart, options?: HelmRegistryOptions): ArgoCrdSource {
     const location = readArgument('ArgoCrdSource.fromHelmChart', 'chart', chart, HELM_CHART)._location;
+    const request = { location, ...readArgument('ArgoCrdSource.fromHelmChart', 'options', options, REGISTRY_OPTIONS) };
     return new ArgoCrdSource(() => {
-      const output = runWorker<ChartLocation, string>('constructs/crds/chart-worker', location);
-      return within('the chart', () => definitionsIn(definitionsAmong(readObjects(output), () => 'its output')));
+      const { output, version } = runWorker<ChartRequest, TemplatedChart>('constructs/crds/chart-worker', request);
+      const definitions = within('the chart', () =>
+        definitionsIn(definitionsAmong(readObjects(output), () => 'its output')),
+      );
+      return { definitions, version };
     });
   }
 
   /** Small definitions of our own. They need no network, and the API server validates nothing against them. */
   public static schemaless(): ArgoCrdSource {
-    return new ArgoCrdSource(() => KINDS.map(schemalessDefinition));
+    return new ArgoCrdSource(() => ({ definitions: KINDS.map(schemalessDefinition) }));
   }
 
-  /** @internal */
-  public readonly _version?: string;
   private readonly load: Loader;
-  private loaded?: Definition[];
+  private loaded?: Bundle;
 
-  private constructor(load: Loader, version?: string) {
+  private constructor(load: Loader) {
     this.load = load;
-    this._version = version;
   }
 
   /** @internal */
-  public _definitions(warn: (problem: Problem) => void): Definition[] {
+  public _bundle(warn: (problem: Problem) => void): Bundle {
     return (this.loaded ??= this.load(warn));
   }
 }

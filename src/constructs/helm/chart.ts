@@ -32,7 +32,7 @@ export class HelmChart {
    * A chart in an OCI registry.
    *
    * @param reference `host/path/chart`, with or without `oci://`, as `helm pull` takes it.
-   * @param version A version or a range.
+   * @param version A version or a range. For another tag or a digest, use `fromOciArtifact`.
    */
   public static fromOci(reference: string, version: string): HelmChart {
     if (arguments.length !== 2) throw new Error('HelmChart.fromOci: it takes "host/path/chart" and then the version');
@@ -45,7 +45,9 @@ export class HelmChart {
     }
     const [, repoURL, chart, tag] = parts;
     if (tag && tag !== `:${version}`) {
-      const fix = 'remove it from the reference';
+      const fix = tag.startsWith('@')
+        ? 'give a digest as the version of fromOciArtifact'
+        : 'remove it from the reference';
       throw new Error(
         `HelmChart.fromOci: ${quote(reference)} ends in ${quote(tag)}, but the version is ${quote(version)}; ${fix}`,
       );
@@ -59,8 +61,8 @@ export class HelmChart {
    * Prefer `fromOci`, unless your credentials or projects name the repository this way.
    *
    * @param url `oci://host/path/chart`.
-   * @param version A tag, a range or a digest.
-   * @param path The chart's folder in the artifact. By default, its root.
+   * @param version A tag, a range or a digest. In a tag, a version's `+` is written `_`.
+   * @param path The chart's folder in the artifact. By default its root, which is where `helm push` puts the chart.
    */
   public static fromOciArtifact(url: string, version: string, path?: string): HelmChart {
     readTexts('HelmChart.fromOciArtifact', { url, version, path: path ?? '.' });

@@ -13,9 +13,10 @@ import { within } from '../../util/errors';
 import { flag, opaque, positive, required, struct, text, texts } from '../../util/shape';
 import { readArgument } from '../../util/shape-reader';
 import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
+import { HelmRegistryOptions, REGISTRY_FIELDS } from '../helm/registry-options';
 
 /** Options for `ArgoTesting.render`. */
-export interface ArgoRenderOptions {
+export interface ArgoRenderOptions extends HelmRegistryOptions {
   /**
    * The destination cluster's version, for a source that names none.
    *
@@ -69,6 +70,7 @@ const RENDER_OPTIONS = struct<ArgoRenderOptions>({
   helmExecutable: text,
   cacheDir: text,
   timeoutSeconds: positive,
+  ...REGISTRY_FIELDS,
 });
 
 /** Helpers for tests. */

@@ -1,6 +1,7 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { ApiObject, App, Chart, JsonPatch, Yaml } from 'cdk8s';
+import { parse } from 'yaml';
 import { tableText, withRelease } from '../../../scripts/add-release';
 import {
   ArgoCrdKind,
@@ -14,7 +15,8 @@ import {
 import { KNOWN_RELEASES } from '../../../src/constructs/crds/known-releases';
 import { FileServer } from '../../e2e/harness/file-server';
 import { freePort } from '../../e2e/harness/processes';
-import { warningsOf } from '../../support/constructs';
+import { newChart, warningsOf } from '../../support/constructs';
+import { docBlock } from '../../support/docs';
 import { FIXTURES, readFiles, ROOT, scratch, scratchFile, writeFiles } from '../../support/files';
 import { run } from '../../support/programs';
 
@@ -148,6 +150,11 @@ describe('fromFiles', () => {
   });
 });
 
+test('the values in the docs are chartValues', () => {
+  const crds = new ArgoCrdsOnly(newChart(), 'argo', { source: ArgoCrdSource.schemaless() });
+  expect(crds.chartValues).toEqual(parse(docBlock('crds-values')));
+});
+
 describe('fromRelease', () => {
   const load = (release: string, options: ArgoCrdReleaseOptions) =>
     specsOf(ArgoCrdSource.fromRelease(release, { mirror: server.url, ...options }));
@@ -225,7 +232,7 @@ describe('fromRelease', () => {
       'ECONNREFUSED',
     );
     // What is behind the proxy speaks no TLS.
-    expect(() => loadWith({ HTTPS_PROXY: server.url }, 'https://127.0.0.1')).toThrow('SSL');
+    expect(() => loadWith({ HTTPS_PROXY: server.url }, 'https://127.0.0.1')).toThrow('does not speak HTTPS');
     expect(server.requests()).toContain('CONNECT 127.0.0.1:443');
   });
 
