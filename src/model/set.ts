@@ -63,6 +63,13 @@ export function effectiveTemplatesOf(set: SetSpec): PlacedTemplate[] {
   return isOwnUsedAlone ? [own, ...merged] : merged;
 }
 
+/** The template for the results of one outer generator, before any patch. */
+export function templateFor(set: SetSpec, generator: GeneratorSpec): TemplateSpec {
+  const [kind] = kindsOf(generator);
+  const override = generator[kind]?.template;
+  return override ? filledFrom(override, set.template) : set.template;
+}
+
 /** As Argo CD merges a generator's template over the set's: what is empty is filled in. */
 function filledFrom<T>(override: T, base: T): T {
   if (!isMap(override) || !isMap(base)) {

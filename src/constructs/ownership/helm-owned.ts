@@ -2,11 +2,14 @@ import { Construct, IConstruct } from 'constructs';
 import { markScope } from './marks';
 import { OwnershipPolicy } from './ownership-policy';
 import { HelmOwnedApplicationOptions, readPolicyProps } from './policy-props';
+import { readSetPolicyProps, SetOwnershipPolicy } from './set-ownership-policy';
+import { commonRelease } from './set-releases';
 import { namespaceProblem, releaseNameProblem } from '../../model/names';
 import { checked, pathOf, readConstructProps, requireChart } from '../../synth/construct-props';
 import { within } from '../../util/errors';
 import { required, struct, text } from '../../util/shape';
 import { IArgoApplication } from '../application/application';
+import { ArgoApplicationSet } from '../set/application-set';
 
 /** Props for `HelmOwned`. */
 export interface HelmOwnedProps {
@@ -15,6 +18,11 @@ export interface HelmOwnedProps {
 
   /** The namespace that the release is installed in. */
   readonly releaseNamespace: string;
+}
+
+/** For a set whose Applications have different releases. */
+interface TemplatedProps extends HelmOwnedProps {
+  readonly isTemplated?: boolean;
 }
 
 const PROPS = struct<HelmOwnedProps>({ releaseName: required(text), releaseNamespace: required(text) });
@@ -40,14 +48,43 @@ export class HelmOwned extends Construct {
     return owned;
   }
 
-  /** The Helm release's name. */
+  /**
+   * Marks what Argo CD applies for each Helm Application of a set, by one admission policy in `scope`.
+   *
+   * Apply that scope to each destination cluster. The policy sees only an Application's name, so that name needs a
+   * literal part, and the release's name and namespace must be literal or follow from it.
+   */
+  public static forApplicationSet(
+    scope: Construct,
+    id: string,
+    set: ArgoApplicationSet,
+    options: HelmOwnedApplicationOptions,
+  ): HelmOwned {
+    requireChart(scope, id);
+    const given = readSetPolicyProps(pathOf(scope, id), set, options);
+    const [{ name, namespace }] = given.releases;
+    const isTemplated = !commonRelease(given.releases);
+    const props: TemplatedProps = { releaseName: name.template, releaseNamespace: namespace.template, isTemplated };
+    const owned = new HelmOwned(scope, id, checked(props));
+    new SetOwnershipPolicy(owned, given);
+    return owned;
+  }
+
+  /** The Helm release's name. If a set's Applications have different releases, the first one's, or its template. */
   public readonly releaseName: string;
   /** The namespace that the release is installed in. */
   public readonly releaseNamespace: string;
 
+  private readonly isTemplated: boolean;
+
   constructor(scope: Construct, id: string, props: HelmOwnedProps) {
-    const { releaseName, releaseNamespace } = readConstructProps(scope, id, props, PROPS);
+    const {
+      releaseName,
+      releaseNamespace,
+      isTemplated = false,
+    } = readConstructProps<TemplatedProps>(scope, id, props, PROPS);
     within(pathOf(scope, id), () => {
+      if (isTemplated) return;
       if (typeof releaseName !== 'string' || typeof releaseNamespace !== 'string') {
         throw new Error("the release's name and namespace must be plain strings");
       }
@@ -57,7 +94,8 @@ export class HelmOwned extends Construct {
     super(scope, id);
     this.releaseName = releaseName;
     this.releaseNamespace = releaseNamespace;
-    this.mark(this);
+    this.isTemplated = isTemplated;
+    if (!isTemplated) this.mark(this);
   }
 
   /**
@@ -65,6 +103,10 @@ export class HelmOwned extends Construct {
    * Only top-level metadata changes.
    */
   public mark(...constructs: IConstruct[]): void {
+    if (this.isTemplated) {
+      const fix = 'mark with a HelmOwned that names one';
+      throw new Error(`${this.node.path}: the Applications of its set have different releases; ${fix}`);
+    }
     for (const construct of constructs) {
       if (!Construct.isConstruct(construct) || construct.node.root !== this.node.root) {
         throw new Error(`${this.node.path}: mark takes constructs of the same app, one for each argument`);

@@ -1,6 +1,7 @@
-/** The arguments of `HelmOwned.forApplication`. */
+/** The arguments of `HelmOwned.forApplication`, and what `forApplicationSet` shares with it. */
+import { SourceSpec } from '../../model/fields/source';
 import { objectNameProblem } from '../../model/names';
-import { deploysSomething, ReleaseId, releaseOf, toolOf } from '../../model/source';
+import { deploysSomething, FolderFacts, ReleaseId, releaseOf, toolOf } from '../../model/source';
 import { isBefore, parseVersion } from '../../model/version';
 import { quote, within } from '../../util/errors';
 import { required, struct, text, texts } from '../../util/shape';
@@ -8,7 +9,7 @@ import { readArgument } from '../../util/shape-reader';
 import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
 import { declaredBy } from '../application/build-spec';
 
-/** Options for `HelmOwned.forApplication`. */
+/** Options for `HelmOwned.forApplication` and `forApplicationSet`. */
 export interface HelmOwnedApplicationOptions {
   /**
    * The destination cluster's version, such as `1.36`.
@@ -26,11 +27,14 @@ export interface HelmOwnedApplicationOptions {
   readonly crdNames?: string[];
 }
 
-export interface PolicyProps {
-  readonly application: ArgoApplication;
-  readonly release: Required<ReleaseId>;
+export interface PolicyOptions {
   readonly apiVersion: string;
   readonly crdNames: string[];
+}
+
+export interface PolicyProps extends PolicyOptions {
+  readonly application: ArgoApplication;
+  readonly release: Required<ReleaseId>;
 }
 
 const OPTIONS = required(struct<HelmOwnedApplicationOptions>({ kubernetesVersion: required(text), crdNames: texts }));
@@ -41,12 +45,17 @@ export function readPolicyProps(
   options: HelmOwnedApplicationOptions,
 ): PolicyProps {
   const application = readArgument(where, 'application', given, required(APPLICATION)) as ArgoApplication;
+  const policyOptions = readPolicyOptions(where, options);
+  return { ...policyOptions, application, release: within(where, () => onlyReleaseOf(application)) };
+}
+
+export function readPolicyOptions(where: string, options: HelmOwnedApplicationOptions): PolicyOptions {
   const { kubernetesVersion, crdNames = [] } = readArgument(where, 'options', options, OPTIONS);
   return within(where, () => {
     const apiVersion = policyApiOf(kubernetesVersion);
     const badName = crdNames.map((name) => objectNameProblem(name, 'CRD name')).find(Boolean);
     if (badName) throw new Error(`${badName}; write it as "widgets.example.com"`);
-    return { application, release: onlyReleaseOf(application), apiVersion, crdNames };
+    return { apiVersion, crdNames };
   });
 }
 
@@ -56,8 +65,9 @@ function policyApiOf(kubernetesVersion: string): string {
   }
   if (isBefore(kubernetesVersion, '1.34')) {
     throw new Error(
-      `the ownership policy needs Kubernetes 1.34, and the cluster is ${kubernetesVersion}; upgrade with the ` +
-        "script of HelmBootstrap, or render the chart with cdk8s's Helm and mark the result with HelmOwned",
+      `the ownership policy needs Kubernetes 1.34, and the cluster is ${kubernetesVersion}; ` +
+        "upgrade with HelmBootstrap's script or its Terraform module with takeOwnership, " +
+        "or render the chart with cdk8s's Helm and mark the result with HelmOwned",
     );
   }
   return `admissionregistration.k8s.io/${isBefore(kubernetesVersion, '1.36') ? 'v1beta1' : 'v1'}`;
@@ -68,21 +78,28 @@ function onlyReleaseOf(application: ArgoApplication): Required<ReleaseId> {
   const { path: where } = application.node;
   const props = application._props.value;
   const context = application._object.newContext();
-  const declared = declaredBy(props, context);
+  const sources = (props.sources ?? []).map(({ _spec }) => _spec);
+  const chart = onlyChartAmong(sources, declaredBy(props, context), where);
 
-  // A folder whose tool is not named may well hold a chart.
-  const sources = (props.sources ?? []).map(({ _spec }) => _spec).filter(deploysSomething);
-  const candidates = sources.filter((source) => (toolOf(source, declared) ?? 'helm') === 'helm');
-  const charts = candidates.length > 1 ? candidates.filter((source) => toolOf(source, declared)) : candidates;
-  if (charts.length !== 1) {
-    throw new Error(
-      `${where} has ${charts.length} Helm sources, but the objects of an Application can be marked for just one ` +
-        'release; give each chart an Application',
-    );
-  }
-
-  const release = releaseOf(charts[0], application.name, props.destination ?? {});
+  const release = releaseOf(chart, application.name, props.destination ?? {});
   const namespace = context.resolution.one(release.namespace);
   if (!namespace) throw new Error(`${where} names no namespace for its release; set destination.namespace`);
   return { name: context.resolution.one(release.name), namespace };
+}
+
+export function onlyChartAmong(
+  sources: readonly SourceSpec[],
+  declared: FolderFacts | undefined,
+  holder: string,
+): SourceSpec {
+  // A folder whose tool is not named may well hold a chart.
+  const candidates = sources
+    .filter(deploysSomething)
+    .filter((source) => (toolOf(source, declared) ?? 'helm') === 'helm');
+  const charts = candidates.length > 1 ? candidates.filter((source) => toolOf(source, declared)) : candidates;
+  if (charts.length === 1) return charts[0];
+  throw new Error(
+    `${holder} has ${charts.length} Helm sources, but the objects of an Application can be marked for just one ` +
+      'release; give each chart an Application',
+  );
 }

@@ -4,13 +4,17 @@ import { GO_TEMPLATES, OLD_TEMPLATES } from './dialects';
 import { ArgoGenerator, GENERATOR } from './generator';
 import { ArgoApplicationTemplate, buildTemplate, TEMPLATE } from './template';
 import { SYNC_WAVE } from '../../model/annotations';
+import { ArgoIgnoreDifference } from '../../model/fields/application';
 import { ArgoApplicationSetOptions, SET_OPTIONS, SetSpec } from '../../model/fields/set';
 import { predates } from '../../model/instance';
 import { METADATA } from '../../model/manifest';
+import { templatesOf } from '../../model/set';
 import { BuildContext, Draft } from '../../synth/api-object';
 import { readConstructProps } from '../../synth/construct-props';
 import { ArgoResource } from '../../synth/resource';
+import { Tracked } from '../../synth/tracked';
 import { Validation } from '../../synth/validation';
+import { shareAcrossCopies } from '../../util/identity';
 import { integer, listOf, required, struct } from '../../util/shape';
 import { toSpec } from '../../util/shape-writer';
 import { isToken, produceTokens } from '../../util/tokens';
@@ -63,12 +67,20 @@ const PROPS = struct<ArgoApplicationSetProps>(
  * set.
  */
 export class ArgoApplicationSet extends ArgoResource {
+  /**
+   * Added to the `ignoreDifferences` of each Application.
+   *
+   * @internal
+   */
+  public readonly _alsoIgnored: Tracked<readonly ArgoIgnoreDifference[]>;
+
   private readonly props: ArgoApplicationSetProps;
 
   constructor(scope: Construct, id: string, props: ArgoApplicationSetProps) {
     const given = readConstructProps(scope, id, props, PROPS);
     super(scope, id, 'ApplicationSet', given.metadata);
     this.props = given;
+    this._alsoIgnored = new Tracked<readonly ArgoIgnoreDifference[]>(this, []);
     if (given.syncWave !== undefined) this.metadata.addAnnotation(SYNC_WAVE, asText(given.syncWave));
     Validation.of(this).add(this, HELM_FORMAT_CHECK);
   }
@@ -87,12 +99,25 @@ export class ArgoApplicationSet extends ArgoResource {
       ),
       template: buildTemplate(template, { ...context, at: ['spec', 'template'] }),
     };
+    addIgnored(spec, this._alsoIgnored.value);
     const declared = {
       ...declaredBy(template, given),
       saysIfPreserved: syncPolicy?.preserveResourcesOnDeletion !== undefined,
       wantsOrphans: template.deletionPolicy === ArgoDeletionPolicy.ORPHAN,
     };
     return { spec, declared };
+  }
+}
+
+shareAcrossCopies(ArgoApplicationSet, 'ArgoApplicationSet');
+
+function addIgnored(set: SetSpec, ignored: readonly ArgoIgnoreDifference[]): void {
+  if (ignored.length === 0) return;
+  for (const { template } of templatesOf(set)) {
+    const own = template.spec.ignoreDifferences ?? [];
+    // A generator's list replaces the set's, unless it is empty.
+    if (template !== set.template && own.length === 0) continue;
+    template.spec = { ...template.spec, ignoreDifferences: [...own, ...ignored] };
   }
 }
 

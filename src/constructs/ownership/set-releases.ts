@@ -1,0 +1,119 @@
+/** The Helm release of each Application that a set can make, as far as that Application's name tells. */
+import { NamePattern } from './name-pattern';
+import { onlyChartAmong } from './policy-props';
+import { sourcesOf } from '../../model/application';
+import { SetEntry } from '../../model/entry';
+import { TemplateSpec } from '../../model/fields/template';
+import { trackedName } from '../../model/instance';
+import { fillIn, knownRowsOf, Row } from '../../model/list-rows';
+import { namespaceProblem, releaseNameProblem } from '../../model/names';
+import { templateFor } from '../../model/set';
+import { releaseOf } from '../../model/source';
+import { groupBy } from '../../util/collections';
+import { quote } from '../../util/errors';
+
+/** The release's name and namespace are each literal, or have the middle of the Application's name. */
+export interface SetRelease {
+  /** The name by which Argo CD marks the Application's objects. */
+  readonly application: NamePattern;
+  readonly name: NamePattern;
+  readonly namespace: NamePattern;
+}
+
+interface Variant {
+  readonly template: TemplateSpec;
+  readonly row: Row;
+}
+
+/** The policy tries each one on every object that Argo CD applies. */
+const MAX_PATTERNS = 200;
+
+/** A key of a patch, in YAML or JSON, that may change what the policy relies on. */
+const DECISIVE_KEY = /\b(name|releaseName|namespace|sources)["']?\s*:/;
+
+/** It throws where the policy could mark a wrong object, or give a wrong mark. */
+export function releasesOfSet(set: SetEntry): SetRelease[] {
+  const patched = DECISIVE_KEY.exec(set.manifest.spec.templatePatch ?? '');
+  if (patched) {
+    const cause = `its templatePatch sets ${quote(patched[1])}, so the policy cannot know the release`;
+    throw new Error(`${cause}; set that in the template`);
+  }
+  const releases = variantsOf(set).map((variant) => releaseOfVariant(variant, set));
+  const byApplication = [...groupBy(releases, ({ application }) => application.regex).values()];
+  if (byApplication.length === 0) throw new Error('it makes no Application; give it a generator with an element');
+  if (byApplication.length > MAX_PATTERNS) {
+    throw new Error(`it has ${byApplication.length} forms of name, and the limit is ${MAX_PATTERNS}; split the set`);
+  }
+  return byApplication.map(onlyOneOf);
+}
+
+/** The names by which Argo CD marks the objects of a set's Applications. */
+export function trackedNamesOf(set: SetEntry): NamePattern[] {
+  return variantsOf(set).map((variant) => trackedPattern(variant, set));
+}
+
+export function isLiteralRelease({ name, namespace }: SetRelease): boolean {
+  return name.isLiteral && namespace.isLiteral;
+}
+
+/** The release of all of a set's Applications, if it is one and the same. */
+export function commonRelease([first, ...others]: readonly SetRelease[]): SetRelease | undefined {
+  return isLiteralRelease(first) && others.every((other) => isSameRelease(first, other)) ? first : undefined;
+}
+
+function variantsOf({ manifest: { spec } }: SetEntry): Variant[] {
+  return spec.generators.flatMap((generator) => {
+    const template = templateFor(spec, generator);
+    return knownRowsOf(generator).map((row) => ({ template, row }));
+  });
+}
+
+/** A set makes its Applications in its own namespace. */
+function trackedPattern({ template, row }: Variant, { manifest, instance }: SetEntry): NamePattern {
+  const name = fillIn(template.metadata.name ?? '', row);
+  return new NamePattern(trackedName({ name, namespace: manifest.metadata.namespace }, instance));
+}
+
+function releaseOfVariant(variant: Variant, set: SetEntry): SetRelease {
+  const { template, row } = variant;
+  const ownName = new NamePattern(fillIn(template.metadata.name ?? '', row));
+  if (!/[a-z\d]/.test(ownName.fixedText)) {
+    const cause = `the name ${quote(ownName.template)} fits any Application, so the policy would mark them all`;
+    throw new Error(`${cause}; give it a literal part, such as ${quote(`web-${ownName.template}`)}`);
+  }
+
+  const sources = sourcesOf(template.spec).map(({ source }) => source);
+  const chart = onlyChartAmong(sources, set.declared, 'its template');
+  const release = releaseOf(chart, ownName.template, template.spec.destination);
+  if (!release.namespace) throw new Error('its template names no namespace for the release; set destination.namespace');
+
+  const followingName = (
+    prop: string,
+    text: string,
+    problemWith: (name: string) => string | undefined,
+  ): NamePattern => {
+    const pattern = new NamePattern(fillIn(text, row));
+    const problem = pattern.isLiteral ? problemWith(pattern.template) : undefined;
+    if (problem) throw new Error(`${problem}; correct ${prop}`);
+    if (pattern.isLiteral || pattern.hasMiddleOf(ownName)) return pattern;
+    const cause = `${prop} is ${quote(text)}, which does not follow from the name ${quote(ownName.template)}`;
+    throw new Error(`${cause}, and the policy sees nothing else; make ${prop} literal`);
+  };
+  const namespaceProp = chart.helm?.namespace ? 'releaseNamespace' : 'destination.namespace';
+  return {
+    application: trackedPattern(variant, set),
+    name: followingName('releaseName', release.name, releaseNameProblem),
+    namespace: followingName(namespaceProp, release.namespace, namespaceProblem),
+  };
+}
+
+function onlyOneOf([first, ...others]: readonly SetRelease[]): SetRelease {
+  if (others.every((other) => isSameRelease(first, other))) return first;
+  const cause = `Applications named ${quote(first.application.template)} have different releases`;
+  const fix = 'make releaseName and destination.namespace literal, or put what differs in the name';
+  throw new Error(`${cause}, and the policy sees only the name; ${fix}`);
+}
+
+function isSameRelease(a: SetRelease, b: SetRelease): boolean {
+  return a.name.regex === b.name.regex && a.namespace.regex === b.namespace.regex;
+}
