@@ -35,6 +35,13 @@ export function hclList(items: readonly string[]): string | undefined {
   return lines.length > 0 ? `[\n${lines.join('')}]` : undefined;
 }
 
+/** Keys and values are HCL already. */
+export function hclMap(entries: readonly (readonly [key: string, value: string])[]): string {
+  const width = entries.reduce((widest, [key]) => Math.max(widest, key.length), 0);
+  const lines = entries.map(([key, value]) => `  ${key.padEnd(width)} = ${value}\n`);
+  return `{\n${lines.join('')}}`;
+}
+
 /** A file of the module. Its name is ours, and holds nothing to escape. */
 export function modulePath(file: string): string {
   return `"\${path.module}/${file}"`;

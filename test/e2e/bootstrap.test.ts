@@ -20,7 +20,7 @@ import { HelmBootstrap, HelmChart, HelmParameter, HelmValueFile, HelmValues } fr
 import { helmApp, manifestOf, newChart } from '../support/constructs';
 import { docBlock } from '../support/docs';
 import { expectGoldenOutput, NEEDS_HELM, synthExample } from '../support/examples';
-import { scratch, scratchFile } from '../support/files';
+import { readFiles, scratch, scratchFile } from '../support/files';
 import { attempt, run } from '../support/programs';
 
 // Kubernetes 1.29 has no admission policy that could help.
@@ -57,10 +57,11 @@ test.concurrent.each(HELMS)('the script lets $name take back what Argo CD create
 
   expect(await run(install, ['--dry-run'], { env: cluster.env(bin) })).toMatch(/would mark StorageClass/);
   expect((await takeover.upgrade()).stderr).toContain('invalid ownership metadata');
-  await run(install, [], { env: cluster.env(bin) });
+  expect(await run(install, [], { env: cluster.env(bin) })).toMatch(/^storageclass.* patched$/m);
   await takeover.expectAdopted(uids);
   // Again, and with the other Helm.
-  await run(install, [], { env: cluster.env(HELMS.find((other) => other.bin !== bin)!.bin) });
+  const again = await run(install, [], { env: cluster.env(HELMS.find((other) => other.bin !== bin)!.bin) });
+  expect(again).not.toContain('patched');
   await takeover.expectAdopted(uids);
 });
 
@@ -71,6 +72,43 @@ test.concurrent("the script leaves another release's object alone", async () => 
   const { status, stdout } = await attempt(script([takeover.application]), [], { env: cluster.env(OLDER) });
   expect([status, stdout]).toEqual([1, expect.stringContaining('StorageClass rival belongs to another release')]);
   expect((await cluster.get('storageclass/rival')).metadata.annotations['meta.helm.sh/release-name']).toBe('other');
+});
+
+test.concurrent.each([
+  ['lone', []],
+  ['unknown-kind', [{ group: 'example.com', version: 'v1', kind: 'Absent', namespace: 'default', name: 'a' }]],
+])('the script marks the one object that exists of the Application %s', async (name, others) => {
+  const chart = HelmChart.fromRepository(charts.url, 'web', '1.0.0');
+  // Argo CD does not watch this namespace, so the status stays as it is given.
+  const metadata = { namespace: 'default' };
+  const application = helmApp({ chart, metadata, destination: { namespace: 'default' } }, newChart(), name);
+  const resources = [...others, { version: 'v1', kind: 'ConfigMap', namespace: 'default', name }];
+  await cluster.kubectl('create', 'configmap', name, '-n', 'default');
+  await cluster.apply([{ ...manifestOf(application), status: { resources } }]);
+  expect(await run(script([application]), [], { env: cluster.env(OLDER) })).toMatch(/patched[^]*STATUS: deployed/);
+});
+
+test.concurrent.each([
+  '*.bak\n/top.txt\n',
+  'docs/\nfiles/[^a]*\n',
+  'files/*/\n{a}.txt\n',
+  '!*.yaml\n',
+  'a.?xt\n# b.bak\n',
+])('with the .helmignore %j, a copy has the files that Helm loads', async (helmIgnore) => {
+  const names = ['top.txt', 'docs/top.txt', 'files/docs', 'files/a.txt', 'files/b.bak', 'files/{a}.txt'];
+  const others = [...names, 'files/deep/c.txt', 'files/.hidden', 'templates/.swap', 'extra.yaml'];
+  const chart = scratch({
+    ...Object.fromEntries(others.map((name) => [name, 'a: b'])),
+    'Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+    '.helmignore': helmIgnore,
+  });
+  const folder = scratch();
+  const application = helmApp({ chart: HelmChart.fromGit(git.url, '.'), destination: { namespace: 'a' } });
+  new HelmBootstrap([application]).writeTerraform(folder, { localCopies: { [git.url]: chart } });
+  await run(HELMS[0].helm, ['package', chart, '--destination', folder], { env: toolEnv() });
+  const packed = await run('tar', ['-tf', path.join(folder, 'web-1.0.0.tgz')]);
+  const copied = Object.keys(readFiles(path.join(folder, 'charts', 'a_web'))).map((name) => `web/${name}`);
+  expect(copied.sort()).toEqual(packed.trim().split('\n').sort());
 });
 
 test.concurrent('the script reads the Application on a hub, and marks objects on the destination', async () => {

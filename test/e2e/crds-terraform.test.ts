@@ -1,18 +1,25 @@
 import * as path from 'path';
 import { Chart } from 'cdk8s';
-import { Cluster, crdBundle, fromRelease, fullChart, HELMS, plantApplication, Terraform, TERRAFORMS } from './harness';
-import { ArgoCrdKind, ArgoCrdSource, ArgoCrdTerraformResource } from '../../src';
+import {
+  adoptingChart,
+  Cluster,
+  crdBundle,
+  expectAdoptedAndProtected,
+  fromRelease,
+  handOver,
+  HELMS,
+  plantApplication,
+  Terraform,
+  TERRAFORMS,
+} from './harness';
+import { ArgoCrdKind, ArgoCrdSource, ArgoCrdTerraformResource, HelmBootstrap, HelmChart } from '../../src';
+import { GIT, helmApp, newChart } from '../support/constructs';
 import { docBlock } from '../support/docs';
-import { scratch, writeFiles } from '../support/files';
+import { writeFiles } from '../support/files';
 
 describe.each(TERRAFORMS.map((program, i) => ({ program, helm: HELMS[1 - i] })))(
   '$program, and then $helm.name',
   ({ program, helm }) => {
-    const handOver = async (cluster: Cluster, commands: string) => {
-      await cluster.shell(commands, { env: { ...cluster.env(helm.bin), CHART: scratch(await fullChart('v2.12.13')) } });
-      expect(await cluster.get('configmap/from-chart')).toBeDefined();
-    };
-
     describe('helm_release', () => {
       const cluster = new Cluster();
 
@@ -33,7 +40,34 @@ describe.each(TERRAFORMS.map((program, i) => ({ program, helm: HELMS[1 - i] })))
         await terraform.converge();
         expect(await cluster.kubectl('get', 'crd/applications.argoproj.io', '-o', 'json')).toContain('valuesObject');
 
-        await handOver(cluster, docBlock('crds-handover'));
+        await handOver(cluster, helm.bin, docBlock('crds-handover'), 'v2.13.9');
+        await terraform.run('destroy', '-auto-approve');
+        await expectSameObjects();
+      });
+    });
+
+    describe('helm_release and then a bootstrap module', () => {
+      const cluster = new Cluster();
+
+      test('hands over with no step outside Terraform', async () => {
+        const terraform = new Terraform(program, cluster);
+        const out = path.join(terraform.folder, 'out');
+        const crds = crdBundle({ source: ArgoCrdSource.schemaless() });
+        crds.writeTerraform(path.join(out, 'terraform'));
+        const argoCd = helmApp(
+          { chart: HelmChart.fromGit(GIT, '.'), destination: { namespace: 'argocd' }, values: crds.chartValues },
+          newChart(),
+          'argocd',
+        );
+        new HelmBootstrap([argoCd]).writeTerraform(path.join(out, 'argocd'), {
+          takeOwnership: true,
+          localCopies: { [GIT]: await adoptingChart('v2.6.15') },
+        });
+
+        await terraform.init({ 'main.tf': docBlock('crds-module'), 'argocd.tf': docBlock('crds-bootstrap') });
+        await terraform.converge();
+        await expectAdoptedAndProtected(cluster);
+        const expectSameObjects = await plantApplication(cluster);
         await terraform.run('destroy', '-auto-approve');
         await expectSameObjects();
       });
@@ -70,7 +104,7 @@ describe.each(TERRAFORMS.map((program, i) => ({ program, helm: HELMS[1 - i] })))
 
         writeFiles(terraform.folder, { 'main.tf': `${provider}\n${docBlock('crds-removed')}` });
         await terraform.converge();
-        await handOver(cluster, docBlock('crds-adopt'));
+        await handOver(cluster, helm.bin, docBlock('crds-adopt'), 'v2.12.13');
         await expectSameObjects();
       });
     });

@@ -3,6 +3,7 @@ import * as path from 'path';
 import { App, Chart } from 'cdk8s';
 import { parse, parseAllDocuments } from 'yaml';
 import {
+  adoptingChart,
   Argo,
   Cluster,
   CRD_MIRROR,
@@ -12,6 +13,7 @@ import {
   FileServer,
   fromRelease,
   fullChart,
+  handOver,
   HelmRepository,
   HELMS,
   plantApplication,
@@ -66,7 +68,7 @@ describe.each(HELMS)('$name', ({ helm, bin }) => {
   test('refuses CRDs that kubectl applied, but adopts and then upgrades our bundle', async () => {
     await cluster.installCrds('v2.6.15');
     const expectSameObjects = await plantApplication(cluster);
-    const env = { ...cluster.env(bin), CHART: scratch(await fullChart('v2.12.13')) };
+    const env = { ...cluster.env(bin), CHART: await adoptingChart('v2.12.13') };
     expect((await attempt(helm, ['install', 'argocd', env.CHART], { env })).stderr).toContain(
       'exists and cannot be imported',
     );
@@ -74,9 +76,9 @@ describe.each(HELMS)('$name', ({ helm, bin }) => {
     const app = App.of(crdBundle({ source: fromRelease('v2.10.20') }));
     app.synth();
     await cluster.shell(docBlock('crds-kubectl'), { cwd: path.dirname(app.outdir) });
-    await cluster.shell(docBlock('crds-adopt'), { env });
-    await cluster.shell(docBlock('crds-adopt'), { env: { ...env, CHART: scratch(await fullChart('v3.5.1')) } });
-    expect(await cluster.kubectl('get', 'crd/applications.argoproj.io', '-o', 'json')).toContain('tagPrefix');
+    await handOver(cluster, bin, docBlock('crds-adopt'), 'v2.12.13');
+    await handOver(cluster, bin, docBlock('crds-adopt'), 'v3.5.1');
+    expect(await cluster.kubectl('get', 'crd/applications.argoproj.io', '-o', 'json')).toContain('sourceHydrator');
     await expectSameObjects();
   });
 
@@ -92,17 +94,20 @@ describe.each(HELMS)('$name', ({ helm, bin }) => {
 
 test("fromHelmChart gives the chart's CRDs and nothing else", async () => {
   await charts.publish(await fullChart('v2.6.15'), echoChart());
+  const out = scratch();
   const program = (
     name: string,
     version: string,
   ) => `const a = require('cdk8s-argocd'), chart = require('cdk8s').Testing.chart();
-    new a.ArgoCrdsOnly(chart, 'a', { source: a.ArgoCrdSource.fromHelmChart(a.HelmChart.fromRepository('${charts.url}', '${name}', '${version}')) });
+    const source = a.ArgoCrdSource.fromHelmChart(a.HelmChart.fromRepository('${charts.url}', '${name}', '${version}'));
+    new a.ArgoCrdsOnly(chart, 'a', { source }).writeHelmChart(${JSON.stringify(out)});
     console.log(JSON.stringify(chart.toJson()));`;
   const load = (...args: [string, string]) =>
     attempt(process.execPath, ['main.js'], { cwd: scratch({ 'main.js': program(...args) }), env: toolEnv() });
-  expect(JSON.parse((await load('argo-cd', '2.6.15')).stdout)).toMatchObject(
+  expect(JSON.parse((await load('argo-cd', '2.6.x')).stdout)).toMatchObject(
     (await upstreamCrds('v2.6.15')).map((file) => ({ spec: parse(file).spec })),
   );
+  expect(parse(fs.readFileSync(path.join(out, 'Chart.yaml'), 'utf8')).version).toBe('2.6.15');
   expect((await load('echo', '1.0.0')).stderr).toContain("test/a: the chart: it has none of Argo CD's CRDs");
   expect((await load('argo-cd', '9.9.9')).stderr).toMatch(/cannot fetch the chart argo-cd from .* at "9.9.9"/);
 });

@@ -66,6 +66,23 @@ describe.each([
     await takeover.expectAdopted(uids);
   });
 
+  test.concurrent('objects that Argo CD replaces get the marks, and keep them', async () => {
+    const takeover = new Takeover(argo, charts, HELMS[0].helm, 'replaced', {}, { replace: true });
+    await takeover.install();
+    await addPolicy(takeover);
+    const uids = await takeover.handToArgo();
+    expect(await takeover.upgrade()).toMatchObject({ status: 0, stderr: '' });
+
+    await argo.sync('replaced', { revision: '1.0.0', syncOptions: ['Replace=true'] });
+    await argo.compared('replaced', ({ status }) => expect(status.history).toHaveLength(2));
+    const objects = [`crd/${takeover.crd}`, 'storageclass/replaced', 'serviceaccount/replaced', 'configmap/replaced'];
+    for (const object of objects) {
+      const { annotations } = (await cluster.get(object, 'default')).metadata;
+      expect([object, annotations?.['meta.helm.sh/release-name']]).toEqual([object, 'replaced']);
+    }
+    await takeover.expectAdopted(uids);
+  });
+
   test.concurrent("the policy leaves alone what is not the release's", async () => {
     const takeover = new Takeover(argo, charts, HELMS[0].helm, 'guarded');
     await addPolicy(takeover);

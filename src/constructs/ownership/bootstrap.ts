@@ -1,4 +1,5 @@
 import { LocalCopies } from './local-copies';
+import { PulledCopies } from './pulled-copies';
 import { Release } from './release';
 import { releasesInOrder } from './release-order';
 import { scriptFiles } from './script';
@@ -7,9 +8,10 @@ import { unrecordedModule, unrecordedScript } from './unrecorded';
 import { writtenBy } from '../../synth/written-by';
 import { publicAddress } from '../../util/credentials';
 import { Job, writeOutput } from '../../util/output/writer';
-import { listOf, required, struct, textMap } from '../../util/shape';
+import { flag, listOf, positive, required, struct, textMap } from '../../util/shape';
 import { readArgument, readTexts } from '../../util/shape-reader';
 import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
+import { HelmRegistryOptions, REGISTRY_OPTIONS } from '../helm/registry-options';
 
 /** Options for `HelmBootstrap.writeTerraform`. */
 export interface HelmBootstrapTerraformOptions {
@@ -22,16 +24,38 @@ export interface HelmBootstrapTerraformOptions {
    * @default - none
    */
   readonly localCopies?: { [address: string]: string };
+
+  /**
+   * Let each release adopt the objects that exist already, such as those that Argo CD has created.
+   *
+   * It takes those of other releases too. It needs version 3.1 of the Helm provider.
+   *
+   * @default false
+   */
+  readonly takeOwnership?: boolean;
+
+  /**
+   * How long Helm waits for each release's objects and hooks.
+   *
+   * @default - the provider's, which is 300
+   */
+  readonly timeoutSeconds?: number;
 }
 
-const TERRAFORM_OPTIONS = struct<HelmBootstrapTerraformOptions>({ localCopies: textMap });
+const TERRAFORM_OPTIONS = struct<HelmBootstrapTerraformOptions>({
+  localCopies: textMap,
+  takeOwnership: flag,
+  timeoutSeconds: positive,
+});
 
 /** The releases and values of some Applications, for use without Argo CD. */
 export class HelmBootstrap {
   private readonly applications: ArgoApplication[];
+  private readonly registries: HelmRegistryOptions;
 
   /** @param applications Helm Applications for one cluster. They are read when files are written. */
-  constructor(applications: IArgoApplication[]) {
+  constructor(applications: IArgoApplication[], options?: HelmRegistryOptions) {
+    this.registries = readArgument('HelmBootstrap', 'options', options, REGISTRY_OPTIONS) ?? {};
     this.applications = readArgument(
       'HelmBootstrap',
       'applications',
@@ -53,7 +77,7 @@ export class HelmBootstrap {
       kind: 'install script',
       ...writtenBy(this.applications),
       ...installedBy(releases),
-      files: scriptFiles(releases),
+      files: PulledCopies.use(this.registries, (pulled) => scriptFiles(releases, pulled)),
       executables: ['install.sh'],
       findUnrecorded: () => unrecordedScript(dir),
     });
@@ -64,7 +88,12 @@ export class HelmBootstrap {
     readTexts('HelmBootstrap.writeTerraform', { dir });
     const given = readArgument('HelmBootstrap.writeTerraform', 'options', options, TERRAFORM_OPTIONS);
     const releases = releasesInOrder(this.applications);
-    const { files, chartCopies } = new BootstrapModule(releases, dir, new LocalCopies(given?.localCopies ?? {}));
+    // The provider takes whole seconds.
+    const timeoutSeconds = given?.timeoutSeconds && Math.ceil(given.timeoutSeconds);
+    const { files, chartCopies } = PulledCopies.use(this.registries, (pulled) => {
+      const localCopies = new LocalCopies(given?.localCopies ?? {}, pulled);
+      return new BootstrapModule(releases, dir, { localCopies, takeOwnership: given?.takeOwnership, timeoutSeconds });
+    });
     writeOutput(dir, {
       kind: 'bootstrap module',
       ...writtenBy(this.applications),

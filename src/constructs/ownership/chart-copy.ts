@@ -1,16 +1,104 @@
+/** A chart in a user's checkout, as Argo CD would get it from git. */
+import { spawnSync } from 'child_process';
 import * as fs from 'fs';
 import * as path from 'path';
-import { isChartFolder } from '../../helm/chart-folder';
-import { Files, isInside, listFiles, pathFrom } from '../../util/files';
+import { LoadedFiles, loadChartFiles } from './chart-loader';
+import { GIT_REPOSITORY_VARIABLES } from '../../fetch/git-variables';
+import { HelmOptions } from '../../fetch/helm';
+import { runWorker } from '../../fetch/worker';
+import { dependenciesOf, isChartFolder, missingDependencies } from '../../helm/chart-folder';
+import { Problem, warning } from '../../model/finding';
+import { isInside, pathFrom } from '../../util/files';
 import { hasRecord, readMarked } from '../../util/output/record';
 
-const TERRAFORM_STATE = /\.tfstate(\.|$)/;
+/** Files in base64, by their paths. */
+export type EncodedFiles = Record<string, string>;
 
-/**
- * The files of a chart, for a module in the folder `output`.
- * Nothing that we or Terraform wrote there is among them.
- */
-export function chartCopy(chart: string, output: string): Files {
+export interface BuildRequest extends HelmOptions {
+  /** The chart, and those that it names by `file://`, by their paths from one folder. */
+  readonly files: EncodedFiles;
+  readonly chart: string;
+}
+
+const NEVER_COPIED = /^(\.git|\.terraform|node_modules)$|\.tfstate(\.|$)/;
+
+export class Checkout {
+  private ignored?: Set<string>;
+
+  /** @param output The module's folder. Nothing that we or Terraform wrote there is copied. */
+  constructor(
+    private readonly root: string,
+    private readonly output: string,
+    private readonly warn: (problem: Problem) => void,
+  ) {}
+
+  /** What Helm would load, with the dependencies that are missing left missing. */
+  public filesOf(chart: string): LoadedFiles {
+    refuseUncopyable(chart, this.output);
+    const files = loadChartFiles(chart, (place) => this.isLeftOut(chart, place));
+    const realRoot = fs.realpathSync(this.root);
+    const linkedOut = Object.keys(files).find((name) => !isInside(realRoot, fs.realpathSync(path.join(chart, name))));
+    if (linkedOut) {
+      const cause = `${path.join(chart, linkedOut)} leads outside its repository, which Argo CD refuses`;
+      this.warn(warning([], cause, 'replace the link with the file'));
+    }
+    return files;
+  }
+
+  /** The same, with the dependencies built. Helm builds them in a temporary folder, so the checkout stays as it is. */
+  public builtFilesOf(chart: string, options: HelmOptions): LoadedFiles {
+    if (missingDependencies(chart).length === 0) return this.filesOf(chart);
+    const files: EncodedFiles = {};
+    for (const folder of [chart, ...this.localDependenciesOf(chart)]) {
+      for (const [name, content] of Object.entries(this.filesOf(folder))) {
+        files[pathFrom(this.root, path.join(folder, name))] = content.toString('base64');
+      }
+    }
+    const request = { ...options, files, chart: pathFrom(this.root, chart) };
+    const built = runWorker<BuildRequest, EncodedFiles>('constructs/ownership/dependency-worker', request);
+    return Object.fromEntries(Object.entries(built).map(([name, text]) => [name, Buffer.from(text, 'base64')]));
+  }
+
+  private localDependenciesOf(chart: string): string[] {
+    const addresses = dependenciesOf(chart).map(({ repository }) => String(repository));
+    const local = addresses.filter((address) => address.startsWith('file://'));
+    const folders = local.map((address) => path.resolve(chart, address.slice('file://'.length)));
+    const outside = [chart, ...folders].find((folder) => !isInside(this.root, folder));
+    if (outside) throw new Error(`${outside} is outside ${this.root}; give the whole repository in localCopies`);
+    return folders;
+  }
+
+  private isLeftOut(chart: string, place: string): boolean {
+    if (NEVER_COPIED.test(path.basename(place))) return true;
+    if (isSameFolder(place, this.output) || isOurOutput(chart, place)) return true;
+    // Dependencies that the user has built are commonly kept out of git.
+    return !isInside(path.join(chart, 'charts'), place) && this.ignoredByGit().has(path.resolve(place));
+  }
+
+  /** Argo CD never sees these files, and they may well be secrets. */
+  private ignoredByGit(): Set<string> {
+    this.ignored ??= new Set(fs.existsSync(path.join(this.root, '.git')) ? this.askGitForIgnored() : []);
+    return this.ignored;
+  }
+
+  private askGitForIgnored(): string[] {
+    const env = { ...process.env };
+    for (const name of GIT_REPOSITORY_VARIABLES) delete env[name];
+    const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+    const args = ['--git-dir=.git', '-c', 'core.fsmonitor=false', ...listing];
+    const { status, stdout } = spawnSync('git', args, { cwd: this.root, env, encoding: 'utf8', maxBuffer: Infinity });
+    if (status === 0) return stdout.split('\0').map((name) => path.resolve(this.root, name));
+    const cause = `git cannot say which files of ${this.root} it ignores, so they are copied too`;
+    this.warn(warning([], cause, 'check that `git status` works there'));
+    return [];
+  }
+}
+
+export function isSameFolder(a: string, b: string): boolean {
+  return fs.existsSync(a) && fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b);
+}
+
+function refuseUncopyable(chart: string, output: string): void {
   if (!isChartFolder(chart)) throw new Error(`${chart} has no Chart.yaml; correct localCopies`);
   if (fs.readdirSync(chart).some((name) => name.startsWith('.argocd-source'))) {
     throw new Error(
@@ -21,19 +109,11 @@ export function chartCopy(chart: string, output: string): Files {
     const fix = 'write the module to another folder';
     throw new Error(`the chart is in ${output} itself, and its copy would become its own subchart; ${fix}`);
   }
-
-  const isLeftOut = (folder: string): boolean => isSameFolder(folder, output) || isOurOutput(chart, folder);
-  const files = [...listFiles(chart, isLeftOut), path.join(chart, '.helmignore')];
-  const copied = files.filter((file) => fs.existsSync(file) && !TERRAFORM_STATE.test(path.basename(file)));
-  return Object.fromEntries(copied.map((file) => [pathFrom(chart, file), fs.readFileSync(file)]));
 }
 
-export function isSameFolder(a: string, b: string): boolean {
-  return fs.existsSync(a) && fs.existsSync(b) && fs.realpathSync(a) === fs.realpathSync(b);
-}
-
-function isOurOutput(chart: string, folder: string): boolean {
+function isOurOutput(chart: string, place: string): boolean {
+  if (!fs.statSync(place, { throwIfNoEntry: false })?.isDirectory()) return false;
   // A chart of CRDs that we wrote may be meant as a subchart.
-  if (isInside(path.join(chart, 'charts'), folder) && isChartFolder(folder)) return false;
-  return hasRecord(folder) || ['main.tf', 'install.sh'].some((name) => readMarked(path.join(folder, name)));
+  if (isInside(path.join(chart, 'charts'), place) && isChartFolder(place)) return false;
+  return hasRecord(place) || ['main.tf', 'install.sh'].some((name) => readMarked(path.join(place, name)));
 }

@@ -1,5 +1,6 @@
 import * as fs from 'fs';
 import * as path from 'path';
+import { PulledCopies } from './pulled-copies';
 import { SourceSpec } from '../../model/fields/source';
 import { isSameRepository } from '../../model/repository-url';
 import { FileReference } from '../../render/helm-inputs';
@@ -8,7 +9,10 @@ import { quote } from '../../util/errors';
 
 /** The user's folders that stand in for what Terraform cannot fetch, by address. */
 export class LocalCopies {
-  constructor(private readonly folders: Readonly<Record<string, string>>) {}
+  constructor(
+    private readonly folders: Readonly<Record<string, string>>,
+    public readonly pulled: PulledCopies,
+  ) {}
 
   public fileOf(file: FileReference): string {
     if ('url' in file) {
@@ -18,11 +22,13 @@ export class LocalCopies {
     return path.join(this.folderOf(file.source), file.path);
   }
 
-  public folderOf({ repoURL, chart, targetRevision = 'HEAD' }: SourceSpec): string {
+  public folderOf(source: SourceSpec): string {
+    const { repoURL, chart, targetRevision = 'HEAD' } = source;
     const address = chart ? `${repoURL.replace(/\/+$/, '')}/${chart}` : repoURL;
     // A key needs no password, so that the message can give one that works.
     const shownAddress = publicAddress(address);
     const key = this.keyFor(address, targetRevision) ?? this.keyFor(shownAddress, targetRevision);
+    if (key === undefined && this.pulled.isBeyondTerraform(source)) return this.pulled.folderOf(source);
     if (key === undefined) {
       const option = `localCopies: { ${JSON.stringify(shownAddress)}: "<folder>" }`;
       const fix = `give a copy of it at ${quote(targetRevision)} as ${option}, or use writeScript`;

@@ -1,5 +1,5 @@
 import { gitRevisionProblem } from '../../fetch/revision';
-import { isExactVersion } from '../../helm/chart';
+import { isExactVersion, OCI_SCHEME } from '../../helm/chart';
 import { waveOf } from '../../model/annotations';
 import { clusterOf, createsNamespace, sourcesOf } from '../../model/application';
 import { ApplicationEntry } from '../../model/entry';
@@ -99,7 +99,7 @@ function releaseFrom(source: SourceSpec, entry: ApplicationEntry, application: A
 }
 
 function pinnedRevisionOf({ chart, targetRevision = '' }: SourceSpec): string | undefined {
-  const isPinned = chart ? isExactVersion(targetRevision) : /^[\da-f]{40}$/.test(targetRevision);
+  const isPinned = chart ? isExactVersion(targetRevision) : /^([\da-f]{40}|sha256:[\da-f]{64})$/.test(targetRevision);
   return isPinned ? targetRevision : undefined;
 }
 
@@ -123,13 +123,8 @@ function whyUnfaithful(helm: HelmSpec, namespace: string): string | undefined {
   return undefined;
 }
 
-function checkRevision({ repoURL, chart, path, targetRevision = '', tagPrefix }: SourceSpec): void {
-  if (chart) return;
-  if (!repoURL.startsWith('oci://')) {
-    const problem = gitRevisionProblem(targetRevision, tagPrefix);
-    if (problem) throw new Error(problem);
-  } else if (path !== '.' || targetRevision.includes(':')) {
-    const cause = `Helm pulls only a whole chart by its version, and ${quote(repoURL)} names a folder or a digest`;
-    throw new Error(`${cause}; use HelmChart.fromOci`);
-  }
+function checkRevision({ repoURL, chart, targetRevision = '', tagPrefix }: SourceSpec): void {
+  if (chart || OCI_SCHEME.test(repoURL)) return;
+  const problem = gitRevisionProblem(targetRevision, tagPrefix);
+  if (problem) throw new Error(problem);
 }

@@ -96,10 +96,15 @@ pull_chart() {
   for chart in "$folder"/chart/*/; do [ ! -f "$chart/Chart.yaml" ] || break; done
 }
 
+# alias_of URL: the name under which Helm knows a repository, if it does.
+alias_of() {
+  helm repo list 2>/dev/null | URL=#{1%/} awk '$2 == ENVIRON["URL"] || $2 == ENVIRON["URL"] "/" { print $1 }' | head -n 1 || true
+}
+
 # pull_from URL NAME VERSION [FLAG...]: Helm sends a repository's credentials only when it is named by its alias.
 pull_from() {
   local known
-  known=$(helm repo list 2>/dev/null | URL=#{1%/} awk '$2 == ENVIRON["URL"] || $2 == ENVIRON["URL"] "/" { print $1 }' | head -n 1) || true
+  known=$(alias_of "$1")
   if [ -z "$known" ]; then pull_chart "#{@:4}" --version="$3" --repo="$1" -- "$2"; return; fi
   run helm repo update "$known"
   pull_chart "#{@:4}" --version="$3" -- "$known/$2"
@@ -107,19 +112,48 @@ pull_from() {
 
 # clone NAME URL REVISION: checks a repository out as $folder/NAME.
 clone() {
-  run git clone --quiet --no-checkout -- "$2" "$folder/$1"
-  run git -C "$folder/$1" -c advice.detachedHead=false checkout --quiet --force "$3" --
+  local revision=$3
+  run git clone --quiet --no-checkout --config core.autocrlf=false -- "$2" "$folder/$1"
+  # A clone lacks names such as refs/pull/1/head. A server gives those, and refuses a short hash, which the clone has.
+  if [ -z "$dry_run" ] && git -C "$folder/$1" fetch --quiet origin "$3" 2>/dev/null; then revision=FETCH_HEAD; fi
+  run git -C "$folder/$1" -c advice.detachedHead=false checkout --quiet --force "$revision" --
   run git -C "$folder/$1" submodule --quiet update --init --recursive
 }
 
-# chart_in_git FOLDER
-chart_in_git() {
+# build_dependencies: Helm must know each repository, so it gets a copy of the user's configuration with those added.
+build_dependencies() (
+  own=$(helm env HELM_REPOSITORY_CONFIG)
+  export HELM_REPOSITORY_CONFIG=$folder/repositories.yaml HELM_REPOSITORY_CACHE=$folder/indexes
+  [ ! -f "$own" ] || cp -- "$own" "$HELM_REPOSITORY_CONFIG"
+
+  count=0 scheme=()
+  repositories=$(helm dependency list --max-col-width 10000 "$chart" | cut -s -f 3 | sort -u)
+  while read -r repository; do
+    count=$((count + 1))
+    case $repository in
+      @*) known=#{repository#@} ;;
+      alias:*) known=#{repository#alias:} ;;
+      http://* | https://*) known=$(alias_of "$repository") ;;
+      oci://*)
+        registry=#{repository#oci://}
+        case " $plain_http " in *" #{registry%%/*} "*) scheme=(--plain-http) ;; esac
+        continue
+        ;;
+      *) continue ;;
+    esac
+    if [ -n "$known" ]; then run helm repo update -- "$known"; else run helm repo add "install-sh-$count" "$repository"; fi
+  done <<<"$repositories"
+  run helm dependency build --skip-refresh #{scheme[@]+"#{scheme[@]}"} "$chart"
+)
+
+# chart_in_folder FOLDER
+chart_in_folder() {
   chart=$1
   [ -z "$dry_run" ] || return 0
   for file in "$chart"/.argocd-source*.yaml; do
     [ ! -e "$file" ] || fail "#{file##*/} changes the chart's parameters, and only Argo CD reads it; move them to the Application"
   done
-  case $(helm dependency list "$chart") in *$'\t'missing*) run helm dependency build "$chart" ;; esac
+  case $(helm dependency list "$chart") in *$'\t'missing*) build_dependencies ;; esac
 }
 
 # with_file FLAG FILE: Helm splits these flags at commas, so it gets a copy with a plain name.
@@ -132,35 +166,62 @@ values() { with_file --values= "$1"; }
 values_if_present() { if [ -e "$1" ] || [ -n "$dry_run" ]; then values "$1"; fi; }
 option() { flags+=("$@"); }
 
-# mark_objects APPLICATION NAMESPACE: gives Helm's marks to the objects that Argo CD lists for an Application.
+# objects_of APPLICATION NAMESPACE: what Argo CD lists for an Application, as the heads of manifests.
+objects_of() {
+  hub get applications.argoproj.io "$1" -n "$2" -o go-template='
+    {{- with .status}}{{range .resources}}{{if not .hook -}}
+      {"apiVersion": "{{with .group}}{{.}}/{{end}}{{.version}}", "kind": "{{.kind}}",
+       "metadata": {"namespace": "{{or .namespace ""}}", "name": {{printf "%q" .name}}}}
+    {{- end}}{{end}}{{end}}'
+}
+
+# states_of MANIFESTS: a line for each of those objects that exists, which starts with hook, taken, marked or unmarked.
+states_of() {
+  cluster get -f - --ignore-not-found -o go-template='
+    {{- range .items}}
+      {{- $state := "unmarked"}}{{$marks := ""}}
+      {{- range $key, $value := .metadata.annotations}}
+        {{- if or (eq $key "helm.sh/hook") (eq $key "argocd.argoproj.io/hook")}}{{$state = "hook"}}
+        {{- else if eq $key "meta.helm.sh/release-name"}}
+          {{- if eq $value "'"$name"'"}}{{$marks = print $marks "name,"}}{{else}}{{$state = "taken"}}{{end}}
+        {{- else if eq $key "meta.helm.sh/release-namespace"}}
+          {{- if eq $value "'"$namespace"'"}}{{$marks = print $marks "namespace,"}}{{else}}{{$state = "taken"}}{{end}}
+        {{- end}}
+      {{- end}}
+      {{- range $key, $value := .metadata.labels}}
+        {{- if and (eq $key "app.kubernetes.io/managed-by") (eq $value "Helm")}}{{$marks = print $marks "label"}}{{end}}
+      {{- end}}
+      {{- if eq $marks "name,namespace,label"}}{{$state = "marked"}}{{end}}
+      {{- $state}}|{{.kind}}|{{.apiVersion}}|{{or .metadata.namespace ""}}|{{.metadata.name}}{{"\n"}}
+    {{- end}}' <<<"$1" 2>"$folder/error" && return
+
+  # Argo CD also lists what it has yet to create, even of kinds that the cluster lacks.
+  if grep -v -E 'no matches for kind|^ensure CRDs are installed|^Warning:' "$folder/error" >&2; then
+    fail "cannot read the objects of $name"
+  fi
+}
+
+# mark_objects APPLICATION NAMESPACE: gives Helm's marks to those of an Application's objects that lack them.
 mark_objects() {
-  local objects state kind version group where object found
+  local found objects states state kind api where object type
   found=$(hub get customresourcedefinition applications.argoproj.io --ignore-not-found -o name)
   if [ -n "$found" ]; then found=$(hub get applications.argoproj.io "$1" -n "$2" --ignore-not-found -o name); fi
   if [ -z "$found" ]; then echo "  Argo CD has no Application $2/$1, so there is nothing to mark"; return; fi
 
-  objects=$(hub get applications.argoproj.io "$1" -n "$2" -o go-template='{{with .status}}{{range .resources}}{{if not .hook -}}
-    {{.kind}}/{{.version}}/{{or .group ""}}/{{or .namespace ""}}/{{.name}}{{"\n"}}{{end}}{{end}}{{end}}')
-  while IFS=/ read -r kind version group where object; do
-    [ -n "$kind" ] || continue
-    if ! state=$(cluster get -n "$where" --ignore-not-found -o go-template='{{$mark := "unmarked"}}
-      {{- range $key, $value := .metadata.annotations}}
-        {{- if or (eq $key "helm.sh/hook") (eq $key "argocd.argoproj.io/hook")}}{{$mark = "hook"}}
-        {{- else if and (eq $key "meta.helm.sh/release-name") (ne $value "'"$name"'")}}{{$mark = "taken"}}
-        {{- else if and (eq $key "meta.helm.sh/release-namespace") (ne $value "'"$namespace"'")}}{{$mark = "taken"}}
-        {{- end}}
-      {{- end}}{{$mark}}' -- "$kind.$version.$group" "$object" 2>"$folder/error"); then
-      # Argo CD also lists what it has yet to create, even of kinds that the cluster lacks.
-      grep -q "have a resource type" "$folder/error" || fail "$(cat "$folder/error")"
-    elif [ "$state" = taken ]; then
+  objects=$(objects_of "$1" "$2")
+  [ -n "$objects" ] || return 0
+  states=$(states_of "$objects")
+  while IFS='|' read -r state kind api where object; do
+    case $api in */*) type=$kind.#{api#*/}.#{api%/*} ;; *) type=$kind.$api. ;; esac
+    if [ "$state" = taken ]; then
       echo "  $kind $object belongs to another release, and is left alone"
     elif [ "$state" = unmarked ] && [ -n "$dry_run" ]; then
       echo "  would mark $kind #{where:+$where/}$object"
     elif [ "$state" = unmarked ]; then
       cluster patch -n "$where" --type merge -p '{"metadata": {"labels": {"app.kubernetes.io/managed-by": "Helm"}, "annotations":
-        {"meta.helm.sh/release-name": "'"$name"'", "meta.helm.sh/release-namespace": "'"$namespace"'"}}}' -- "$kind.$version.$group" "$object"
+        {"meta.helm.sh/release-name": "'"$name"'", "meta.helm.sh/release-namespace": "'"$namespace"'"}}}' -- "$type" "$object"
     fi
-  done <<<"$objects"
+  done <<<"$states"
 }
 
 upgrade() {

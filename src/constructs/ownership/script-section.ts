@@ -1,7 +1,12 @@
+import * as path from 'path';
+import { loadChartFiles } from './chart-loader';
+import { isBeyondHelm, PulledCopies } from './pulled-copies';
 import { Release } from './release';
 import { isOciRepository, pullArguments } from '../../helm/chart';
+import { isChartFolder } from '../../helm/chart-folder';
 import { SourceSpec } from '../../model/fields/source';
 import { FileReference } from '../../render/helm-inputs';
+import { quote } from '../../util/errors';
 import { Files } from '../../util/files';
 
 /** The part of install.sh for one release. It calls the functions of `SCRIPT_HEAD`. */
@@ -17,6 +22,7 @@ export class ScriptSection {
   constructor(
     private readonly release: Release,
     isWaitedFor: boolean,
+    private readonly pulled: PulledCopies,
   ) {
     const { name, namespace, metadata } = release;
     const steps = [
@@ -33,13 +39,28 @@ export class ScriptSection {
 
   private chartStep(): string {
     const { source, helm } = this.release;
-    const pull = pullArguments(source);
-    if (!pull) return `chart_in_git ${this.rootOf(source)}/${shellWord(source.path!)}`;
+    if (isBeyondHelm(source)) this.addCopy();
+    const pull = this.roots.has(source) ? undefined : pullArguments(source);
+    if (!pull) return `chart_in_folder ${this.rootOf(source)}/${shellWord(source.path ?? '.')}`;
 
     this.roots.set(source, '"$chart"');
     const flags = helm.passCredentials ? ['--pass-credentials'] : [];
+    if (this.pulled.isPlainHttp(source)) flags.push('--plain-http');
     if (!source.chart || isOciRepository(source.repoURL)) return command('pull_chart', ...flags, ...pull);
     return command('pull_from', source.repoURL, source.chart, source.targetRevision!, ...flags);
+  }
+
+  /** The script works on a copy of its own, since building dependencies would add files to ours. */
+  private addCopy(): void {
+    const { id, source } = this.release;
+    const root = this.pulled.folderOf(source);
+    if (!isChartFolder(path.join(root, source.path ?? '.'))) {
+      throw new Error(`${quote(source.repoURL)} has no chart at ${quote(source.path ?? '.')}; correct the path`);
+    }
+    const copy = `artifacts/${id}`;
+    for (const [name, content] of Object.entries(loadChartFiles(root))) this.files[`${copy}/${name}`] = content;
+    this.clones.push(`run cp -R -- "$here"/${copy} "$folder"/artifact`);
+    this.roots.set(source, '"$folder"/artifact');
   }
 
   private valueSteps(): string[] {

@@ -1,17 +1,37 @@
 import * as fs from 'fs';
 import * as path from 'path';
-import { chartCopy, isSameFolder } from './chart-copy';
+import { Checkout, isSameFolder } from './chart-copy';
 import { LocalCopies } from './local-copies';
 import { Release } from './release';
+import { extraValuesVariable, releasesOutput, valuesAttributes } from './terraform-interface';
 import { isExactVersion, isOciRepository, pullArguments } from '../../helm/chart';
+import { missingDependencies } from '../../helm/chart-folder';
 import { escapeForSet } from '../../helm/parameter';
 import { readValues } from '../../helm/values-reader';
 import { writeValues } from '../../helm/values-writer';
+import { ArgoCheck } from '../../model/check-names';
+import { warning } from '../../model/finding';
 import { SetArgument } from '../../render/helm-inputs';
+import { report } from '../../synth/announce';
+import { groupBy } from '../../util/collections';
+import { sha256 } from '../../util/digest';
 import { quote, within } from '../../util/errors';
 import { Files, readText } from '../../util/files';
 import { hclBlock, hclList, hclString, moduleHead, modulePath } from '../../util/hcl';
 import { MAX_VALUES_FILE_BYTES } from '../../util/limits';
+
+export interface ModuleOptions {
+  readonly localCopies: LocalCopies;
+  readonly takeOwnership?: boolean;
+  readonly timeoutSeconds?: number;
+}
+
+/** How a `helm_release` names its chart. */
+interface ChartReference {
+  readonly attributes: Record<string, string>;
+  /** Of a chart that is in the module. */
+  readonly digest?: string;
+}
 
 /** A Terraform module with a `helm_release` for each release. */
 export class BootstrapModule {
@@ -19,57 +39,90 @@ export class BootstrapModule {
   /** Where in it charts are copied to. */
   public readonly chartCopies: string[] = [];
 
+  private readonly localCopies: LocalCopies;
+
   /** @param releases In the order of their waves. */
   constructor(
     private readonly releases: readonly Release[],
     private readonly folder: string,
-    private readonly localCopies: LocalCopies,
+    private readonly options: ModuleOptions,
   ) {
-    const resources = releases.map((release) => within(release.application.node.path, () => this.resource(release)));
-    this.files['main.tf'] = [moduleHead('helm', '>= 3.0'), ...resources].join('\n');
+    this.localCopies = options.localCopies;
+    const blocks = [moduleHead('helm', options.takeOwnership ? '>= 3.1' : '>= 3.0'), ...extraValuesVariable(releases)];
+    const waves = [...groupBy(releases, ({ wave }) => wave).values()];
+    let awaited: string | undefined;
+    for (const [index, wave] of waves.entries()) {
+      for (const release of wave) {
+        blocks.push(within(release.application.node.path, () => this.resource(release, awaited)));
+      }
+      awaited = `helm_release.${wave[0].id}`;
+      if (wave.length === 1 || index === waves.length - 1) continue;
+
+      // One name for the whole wave, or each later release would have to list it.
+      const name = `wave_${index + 1}`;
+      blocks.push(hclBlock('locals', { [name]: hclList(wave.map(({ id }) => `helm_release.${id}.id`)) }));
+      awaited = `local.${name}`;
+    }
+    this.files['main.tf'] = [...blocks, ...releasesOutput(releases)].join('\n');
   }
 
-  private resource(release: Release): string {
+  private resource(release: Release, awaited: string | undefined): string {
     const { id, helm, wave } = release;
     refuseWhatProviderLacks(release);
+    const chart = this.chartOf(release);
+    const values = this.addValues(release).map((file) => `file(${modulePath(file)})`);
+    // The provider does not look into a local chart. A comment tells it of a change, and gives the chart no value.
+    if (chart.digest) values.unshift(`"# The chart's files: sha256-${chart.digest}"`);
+
     return hclBlock(`resource "helm_release" "${id}"`, {
       name: hclString(release.name),
       namespace: hclString(release.namespace),
-      ...this.chartAttributes(release),
+      ...chart.attributes,
       create_namespace: release.createNamespace || undefined,
       skip_crds: helm.skipCrds,
       pass_credentials: helm.passCredentials,
       reset_values: true,
+      take_ownership: this.options.takeOwnership || undefined,
       wait: wave < this.releases.at(-1)!.wave,
-      values: hclList(this.addValues(release).map((file) => `file(${modulePath(file)})`)),
+      timeout: this.options.timeoutSeconds,
+      ...valuesAttributes(release, values),
       set: hclList(this.parametersOf(release).map(setBlockOf)),
-      depends_on: hclList(this.awaitedBy(release).map((other) => `helm_release.${other.id}`)),
+      depends_on: hclList(awaited ? [awaited] : []),
     });
   }
 
-  private chartAttributes(release: Release): Record<string, string> {
+  private chartOf(release: Release): ChartReference {
     const { repoURL, chart, targetRevision = '' } = release.source;
-    if (!pullArguments(release.source)) return { chart: modulePath(this.addChartCopy(release)) };
+    const isCopied = !pullArguments(release.source) || this.localCopies.pulled.isBeyondTerraform(release.source);
+    if (isCopied) return this.addChartCopy(release);
     if (!isExactVersion(targetRevision)) {
       const fix = 'name one version of the chart, or use writeScript';
       throw new Error(`Terraform cannot follow the range ${quote(targetRevision)}; ${fix}`);
     }
     const version = hclString(targetRevision);
-    if (!chart) return { chart: hclString(repoURL), version };
+    if (!chart) return { attributes: { chart: hclString(repoURL), version } };
     const repository = isOciRepository(repoURL) ? `oci://${repoURL}` : repoURL;
-    return { repository: hclString(repository), chart: hclString(chart), version };
+    return { attributes: { repository: hclString(repository), chart: hclString(chart), version } };
   }
 
-  /** Gives the copy's path in the module. */
-  private addChartCopy({ id, source }: Release): string {
-    const original = path.join(this.localCopies.folderOf(source), source.path!);
+  private addChartCopy({ id, source, application }: Release): ChartReference {
+    const root = this.localCopies.folderOf(source);
+    const original = path.join(root, source.chart ? '.' : source.path!);
     const copy = `charts/${id}`;
-    const files = chartCopy(original, this.folder);
-    if (!isSameFolder(original, path.join(this.folder, copy))) {
+    const checkout = new Checkout(root, this.folder, (problem) => report(application, ArgoCheck.SOURCE, problem));
+    const isInPlace = isSameFolder(original, path.join(this.folder, copy));
+    const files = isInPlace
+      ? checkout.filesOf(original)
+      : checkout.builtFilesOf(original, this.localCopies.pulled.options);
+    if (!isInPlace) {
       this.chartCopies.push(copy);
       for (const [name, content] of Object.entries(files)) this.files[`${copy}/${name}`] = content;
+    } else if (missingDependencies(original).length > 0) {
+      const cause = `Terraform uses ${original} as it is, and its dependencies are not built`;
+      report(application, ArgoCheck.SOURCE, warning([], cause, 'run `helm dependency build` there'));
     }
-    return copy;
+    const digests = Object.entries(files).map(([name, content]) => [name, sha256(content)]);
+    return { attributes: { chart: modulePath(copy) }, digest: sha256(JSON.stringify(digests)) };
   }
 
   /** Files are written afresh, since the provider and Terraform would each read some of them in their own way. */
@@ -94,12 +147,6 @@ export class BootstrapModule {
       return { flag: '--set-string', name, value: escapeForSet(content) };
     });
     return [...parameters, ...ofFiles];
-  }
-
-  private awaitedBy({ application, wave }: Release): Release[] {
-    const earlier = this.releases.filter((other) => other.wave < wave);
-    const dependencies = application._dependsOn.value;
-    return earlier.filter((other) => other.wave === earlier.at(-1)!.wave || dependencies.includes(other.application));
   }
 }
 

@@ -106,3 +106,14 @@ test('a main.tf that we did not write is left alone, and one that we wrote is re
   for (const folder of [mine, mine]) bootstrap.writeTerraform(folder);
   expect(Object.keys(readFiles(mine))).toEqual(['.cdk8s-argocd-files', 'main.tf', 'values/prod_web.yaml']);
 });
+
+test('main.tf grows with the releases, and not with their pairs', () => {
+  const sizeFor = (perWave: number) => {
+    const chart = newChart();
+    const applications = Array.from({ length: 2 * perWave }, (_, index) =>
+      helmApp({ destination, syncWave: index % 2 }, chart, `app${1000 + index}`),
+    );
+    return write('writeTerraform', applications)['main.tf'].length;
+  };
+  expect(sizeFor(200)).toBeLessThan(10 * sizeFor(20));
+});

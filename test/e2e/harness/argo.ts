@@ -10,6 +10,8 @@ export interface ArgoOptions {
   bin?: string;
   /** Keys for argocd-cm. */
   settings?: Record<string, string>;
+  /** More environment variables for each component. */
+  env?: NodeJS.ProcessEnv;
   /** Installs the CRDs, in place of upstream's. */
   crds?: () => Promise<unknown>;
 }
@@ -181,6 +183,7 @@ export class Argo {
       ARGOCD_PLUGINSOCKFILEPATH: this.sockets,
       ARGOCD_ASK_PASS_SOCK: path.join(this.sockets, 'askpass'),
       TMPDIR: this.sockets,
+      ...this.options.env,
     });
   }
 }

@@ -3,6 +3,7 @@ import { Cluster } from './cluster';
 import { eventually } from './processes';
 import { CRD_MIRROR, upstreamCrds } from './tools';
 import { ArgoCrdsOnly, ArgoCrdsOnlyProps, ArgoCrdSource, HelmOwned } from '../../../src';
+import { docBlock } from '../../support/docs';
 import { scratch } from '../../support/files';
 
 const cacheDir = scratch();
@@ -18,17 +19,50 @@ export function crdBundle(props: ArgoCrdsOnlyProps) {
   return crds;
 }
 
-/** The files of a stand-in for the argo-cd chart: upstream's CRDs as templates, and one more object. */
+const CRD_ANNOTATIONS = `metadata:
+  annotations:
+    {{- if .Values.crds.keep }}
+    helm.sh/resource-policy: keep
+    {{- end }}
+    {{- range $key, $value := .Values.crds.annotations }}
+    {{ $key }}: {{ $value | quote }}
+    {{- end }}
+`;
+
+/** The files of a stand-in for the argo-cd chart: upstream's CRDs with that chart's annotations, and one more object. */
 export async function fullChart(release: string) {
-  const keep = (text: string) =>
-    text
-      .replace('metadata:\n', 'metadata:\n  annotations: { helm.sh/resource-policy: keep }\n')
-      .replace(/\{\{/g, '{{ "{{" }}');
+  const asTemplate = (text: string) =>
+    text.replace(/\{\{/g, '{{ "{{" }}').replace('metadata:\n', () => CRD_ANNOTATIONS);
+  const annotations = { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true' };
   return {
     'Chart.yaml': `apiVersion: v2\nname: argo-cd\nversion: ${release.slice(1)}\n`,
-    'templates/crds.yaml': (await upstreamCrds(release)).map(keep).join('---\n'),
-    'templates/other.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: from-chart }\n',
+    'values.yaml': JSON.stringify({ crds: { keep: true, annotations } }),
+    'templates/crds.yaml': (await upstreamCrds(release)).map(asTemplate).join('---\n'),
+    'templates/other.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: argocd-cm }\n',
   };
+}
+
+/** The folder of the chart that takes the CRDs over: the real argo-cd chart if `ARGO_CD_CHART` names it, or the stand-in. */
+export async function adoptingChart(release: string) {
+  return process.env.ARGO_CD_CHART ?? scratch(await fullChart(release));
+}
+
+/** Runs a handover from the docs, and checks that the chart has the CRDs and that they are still protected. */
+export async function handOver(cluster: Cluster, helmBin: string, commands: string, release: string) {
+  await cluster.shell(commands, {
+    cwd: scratch({ 'crds-values.yaml': docBlock('crds-values') }),
+    env: { ...cluster.env(helmBin), CHART: await adoptingChart(release) },
+  });
+  await expectAdoptedAndProtected(cluster);
+}
+
+export async function expectAdoptedAndProtected(cluster: Cluster) {
+  expect(await cluster.get('configmap/argocd-cm')).toBeDefined();
+  expect((await cluster.get('crd/applications.argoproj.io')).metadata.annotations).toMatchObject({
+    'meta.helm.sh/release-name': 'argocd',
+    'helm.sh/resource-policy': 'keep',
+    'argocd.argoproj.io/sync-options': 'ServerSideApply=true,Prune=false,Delete=false',
+  });
 }
 
 /** Makes an Application and a project on a cluster with no Argo CD, and gives a check that they are still the same objects. */

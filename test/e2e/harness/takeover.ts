@@ -2,7 +2,7 @@ import { ApiObject, App, Chart } from 'cdk8s';
 import { Argo } from './argo';
 import { eventually } from './processes';
 import { echoChart, HelmRepository } from './repositories';
-import { ArgoHelmApplication, ArgoInstance, HelmChart } from '../../../src';
+import { ArgoHelmApplication, ArgoInstance, ArgoSyncPolicy, HelmChart } from '../../../src';
 import { scratchFile } from '../../support/files';
 import { attempt } from '../../support/programs';
 
@@ -44,6 +44,7 @@ export class Takeover {
     private readonly helm: string,
     public readonly name: string,
     values = {},
+    syncPolicy: ArgoSyncPolicy = {},
   ) {
     new ArgoInstance({ version: argo.version }).applyTo(this.app);
     this.crd = `widgets.${name}.example.com`;
@@ -51,7 +52,7 @@ export class Takeover {
       chart: HelmChart.fromRepository(charts.url, 'growing', '1.0.0'),
       destination: { namespace: 'default' },
       values: { extra: true, ...values },
-      syncPolicy: { automated: {} },
+      syncPolicy: { automated: {}, ...syncPolicy },
     });
   }
 
@@ -76,17 +77,17 @@ export class Takeover {
   }
 
   /** Helm has every object, none was replaced, and Argo CD is content. */
-  public async expectAdopted(uids: string[]) {
+  public async expectAdopted(uids: string[], application = this.name) {
     const manifest = await attempt(this.helm, ['get', 'manifest', this.name, '-n', 'default'], {
       env: this.argo.cluster.env(),
     });
     expect(manifest.stdout).toContain(this.crd);
     expect(await this.uids()).toEqual(uids);
-    await this.argo.refresh(this.name);
-    await this.argo.synced(this.name);
+    await this.argo.refresh(application);
+    await this.argo.synced(application);
   }
 
-  private uids() {
+  public uids() {
     const objects = [`serviceaccount/${this.name}`, `storageclass/${this.name}`, `crd/${this.crd}`];
     return eventually(() =>
       Promise.all(

@@ -16,6 +16,7 @@ export class Terraform {
   constructor(
     private readonly program: string,
     private readonly cluster: Cluster,
+    private readonly env: NodeJS.ProcessEnv = {},
   ) {}
 
   public async init(files: Files) {
@@ -36,14 +37,14 @@ export class Terraform {
   public run(command: string, ...args: string[]) {
     return run(path.join(CURRENT, this.program), [command, '-no-color', ...args], {
       cwd: this.folder,
-      env: this.cluster.env(),
+      env: { ...this.cluster.env(), ...this.env },
     });
   }
 
   public attempt(command: string, ...args: string[]) {
     return attempt(path.join(CURRENT, this.program), [command, '-no-color', ...args], {
       cwd: this.folder,
-      env: this.cluster.env(),
+      env: { ...this.cluster.env(), ...this.env },
     });
   }
 
