@@ -121,7 +121,7 @@ test('a policy that goes only to the hub gets a warning, and a second one an err
 
   HelmOwned.forApplicationSet(hub, 'on-hub', set, OPTIONS);
   new ArgoAppOfApps(new Chart(App.of(set), 'root'), 'root', { children: hub, repository: { url: GIT, path: 'dist' } });
-  expect(warningsOf(() => synth(set))).toContainEqual(expect.stringContaining('it must be on each cluster'));
+  expect(warningsOf(() => synth(set))).toContainEqual(expect.stringContaining('it must be on each of the set'));
 
   HelmOwned.forApplicationSet(hub, 'again', set, OPTIONS);
   expect(() => warningsOf(() => synth(set))).toThrow('apps/on-hub has a policy for apps/cni already');
