@@ -23,8 +23,11 @@ import { run } from '../support/programs';
 
 // Like a managed cluster, Kubernetes 1.29 has no admission policy that could help.
 const cluster = new Cluster(OLDER);
-const argo = new Argo(cluster);
 const charts = new HelmRepository();
+// Argo CD adds a dependency's repository only if that has TLS, and a Chart.lock needs it added.
+const secureCharts = new HelmRepository(scratch(), 'https');
+const TRUST = { SSL_CERT_FILE: secureCharts.certificate };
+const argo = new Argo(cluster, { env: TRUST });
 
 const MAIN = { 'main.tf': docBlock('bootstrap-module') };
 const moduleOf = ({ folder }: Terraform) => path.join(folder, 'out', 'terraform');
@@ -38,7 +41,8 @@ function chartWith(name: string, data: string) {
   };
 }
 
-beforeAll(() => charts.publish(GROWING_CHART, echoChart('db'), chartWith('remote', '"from HTTP"')));
+beforeAll(() => charts.publish(GROWING_CHART, echoChart('db')));
+beforeAll(() => secureCharts.publish(chartWith('remote', '"from HTTP"')));
 
 describe.each(TERRAFORMS)('%s', (program) => {
   test.concurrent('adopts what Argo CD created, but only with takeOwnership', async () => {
@@ -125,7 +129,7 @@ describe('an umbrella chart in git', () => {
   const ROUTES = ['argo', 'terraform', ...HELMS.map(({ name }) => name.replace('.', '-'))];
 
   // writeTerraform runs Helm to build the dependencies.
-  beforeAll(() => void Object.assign(process.env, toolEnv()));
+  beforeAll(() => void Object.assign(process.env, toolEnv(), TRUST));
 
   const umbrella = (route: string, revision = 'main') =>
     helmApp(
@@ -142,7 +146,7 @@ describe('an umbrella chart in git', () => {
   async function install(route: string, helmBin: string, revision: string) {
     const folder = scratch();
     new HelmBootstrap([umbrella(route, revision)]).writeScript(folder);
-    const env = { ...cluster.env(helmBin), HELM_CONFIG_HOME: scratch() };
+    const env = { ...cluster.env(helmBin), ...TRUST, HELM_CONFIG_HOME: scratch() };
     await run(path.join(folder, 'install.sh'), [], { env });
     expect(readFiles(env.HELM_CONFIG_HOME)).toEqual({});
   }
@@ -181,7 +185,7 @@ describe('an umbrella chart in git', () => {
     'gives the same objects through Argo CD, the script and Terraform, and a change is applied',
     async () => {
       const dependencies = [
-        { name: 'remote', version: '1.x', repository: charts.url },
+        { name: 'remote', version: '1.x', repository: secureCharts.url },
         { name: 'sibling', version: '1.0.0', repository: 'file://../sibling' },
       ];
       const chart = path.join(git.folder, 'charts', 'umbrella');
@@ -202,11 +206,6 @@ describe('an umbrella chart in git', () => {
       fs.mkdirSync(path.join(chart, 'charts'));
       fs.symlinkSync('../../linked', path.join(chart, 'charts', 'linked'));
       await git.commit({ 'charts/umbrella/files/.env': 'ignored by git' });
-
-      // Argo CD adds a dependency's repository by itself only if that has HTTPS.
-      const metadata = { name: 'charts', labels: { 'argocd.argoproj.io/secret-type': 'repository' } };
-      const stringData = { type: 'helm', name: 'charts', url: charts.url };
-      await cluster.apply([{ apiVersion: 'v1', kind: 'Secret', metadata, stringData }]);
 
       const subcharts = { remote: 'from HTTP', sibling: 'from a sibling', linked: 'through a link' };
       await deployEverywhere();

@@ -2,6 +2,7 @@ import { createHash } from 'crypto';
 import * as fs from 'fs';
 import * as path from 'path';
 import * as tar from 'tar';
+import { makeCertificate } from './certificate';
 import { freePort, Processes } from './processes';
 import { HELMS, toolEnv } from './tools';
 import { Files, scratch, writeFiles } from '../../support/files';
@@ -94,9 +95,7 @@ export class Registry {
     const { username, password } = REGISTRY_LOGIN;
     const port = await freePort();
     this.host = `localhost:${port}`;
-    const names = ['-subj', '/CN=localhost', '-addext', 'subjectAltName=IP:127.0.0.1,DNS:localhost'];
-    const newKey = ['-newkey', 'rsa:2048', '-nodes', '-keyout', 'tls.key'];
-    await run('openssl', ['req', '-x509', ...newKey, ...names, '-out', 'tls.crt'], { cwd: this.folder });
+    await makeCertificate(this.folder);
 
     const isSecure = this.scheme === 'https';
     const auth = Buffer.from(`${username}:${password}`).toString('base64');
