@@ -1,9 +1,6 @@
-export {
-  ArgoApplication,
-  ArgoApplicationOptions,
-  ArgoApplicationProps,
-  IArgoApplication,
-} from './constructs/application/application';
+export { ArgoApplication, ArgoApplicationOptions, ArgoApplicationProps } from './constructs/application/application';
+export { ArgoDefaults } from './constructs/application/defaults';
+export { ArgoDefaultsProps } from './constructs/application/defaults-props';
 export { ArgoHelmApplication, ArgoHelmApplicationProps } from './constructs/application/helm-application';
 export { ArgoHelmOptions, ArgoHelmSourceProps, HelmFileParameter } from './constructs/application/helm-options';
 export { ArgoSourceHydrator } from './constructs/application/hydrator';
@@ -12,8 +9,8 @@ export {
   ArgoApplicationSpecOptions,
   ArgoDeletionPolicy,
   ArgoSubscription,
-  IArgoProject,
 } from './constructs/application/spec-options';
+export { IArgoApplication } from './constructs/application/sync-order';
 export { ArgoTrigger } from './constructs/application/triggers';
 export { ArgoAppOfApps, ArgoAppOfAppsProps } from './constructs/composition/app-of-apps';
 export {
@@ -38,6 +35,14 @@ export { HelmBootstrap, HelmBootstrapTerraformOptions } from './constructs/owner
 export { HelmOwned, HelmOwnedProps } from './constructs/ownership/helm-owned';
 export { HelmOwnedApplicationOptions } from './constructs/ownership/policy-props';
 export { ArgoProject, ArgoProjectProps } from './constructs/project/project';
+export { ArgoCluster, ArgoClusterProps } from './constructs/secrets/cluster';
+export {
+  ArgoRepository,
+  ArgoRepositoryCredentials,
+  ArgoRepositoryCredentialsProps,
+  ArgoRepositoryProps,
+} from './constructs/secrets/repository';
+export { ArgoSecret, ArgoSecretOptions } from './constructs/secrets/secret';
 export { ArgoApplicationSet, ArgoApplicationSetProps } from './constructs/set/application-set';
 export { ArgoGenerator, ArgoMatrixGeneratorProps, ArgoMergeGeneratorProps } from './constructs/set/generator';
 export {
@@ -59,6 +64,7 @@ export { ArgoSettings, ArgoSettingsOptions } from './constructs/settings/setting
 export { ArgoRenderOptions, ArgoTesting } from './constructs/testing/testing';
 export { ArgoCheck } from './model/check-names';
 export { ArgoDestination, ArgoIgnoreDifference, ArgoInfo } from './model/fields/application';
+export { ArgoAwsAuthConfig, ArgoExecProviderConfig, ArgoTlsClientConfig } from './model/fields/cluster';
 export { ArgoDirectorySourceProps, ArgoJsonnet, ArgoJsonnetVariable } from './model/fields/directory';
 export {
   ArgoConfigMapName,
@@ -93,6 +99,7 @@ export {
   ArgoSyncWindow,
   ArgoSyncWindowKind,
 } from './model/fields/project';
+export { IArgoProject } from './model/fields/project-reference';
 export {
   ArgoBasicAuth,
   ArgoBearerToken,
@@ -112,6 +119,7 @@ export {
   ArgoGitLabPullRequests,
   ArgoPullRequestFilter,
 } from './model/fields/pull-request-generator';
+export { ArgoRepositoryType } from './model/fields/repository';
 export {
   ArgoAzureDevOpsRepositories,
   ArgoBitbucketRepositories,
@@ -123,6 +131,7 @@ export {
   ArgoRepositoryFilter,
   ArgoTagFilter,
 } from './model/fields/scm-provider-generator';
+export { ArgoExternalSecretOptions, ArgoSecretStoreKind, ArgoSecretValue } from './model/fields/secret-value';
 export {
   ArgoApplicationSetOptions,
   ArgoApplicationSetSyncPolicy,

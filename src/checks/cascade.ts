@@ -1,6 +1,6 @@
 /** The Applications whose deletion would take Argo CD with it. */
 import { between, PlacedProblems } from './check';
-import { cascades, otherClusterOf, prunes, sourcesOf } from '../model/application';
+import { cascades, prunes, sourcesOf } from '../model/application';
 import { ApplicationEntry } from '../model/entry';
 import { error, PlacedProblem, warning } from '../model/finding';
 import { Inventory } from '../model/inventory';
@@ -13,7 +13,7 @@ export function* checkCascades(inventory: Inventory): PlacedProblems {
   const namespaces = groupBy(inventory.namespaces, ({ batch }) => batch);
   for (const application of inventory.applications) {
     const { manifest, instance } = application;
-    if (!cascades(manifest) || otherClusterOf(manifest.spec) !== undefined) continue;
+    if (!cascades(manifest) || inventory.otherClusterOf(application) !== undefined) continue;
     const deployedNamespaces = (application.deploys ?? []).flatMap((batch) => namespaces.get(batch) ?? []);
     const home = deployedNamespaces.find((namespace) => namespace.manifest.metadata.name === instance.namespace);
     if (!home && !deploysArgoCd(application)) continue;

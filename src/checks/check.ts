@@ -2,6 +2,7 @@ import { ArgoCheck } from '../model/check-names';
 import { Entry, Origin, ProjectEntry, SetEntry } from '../model/entry';
 import { PlacedProblem, Problem } from '../model/finding';
 import { Inventory } from '../model/inventory';
+import { PlacedSecret } from '../model/secret';
 import { PlacedSpec } from '../model/specs';
 import { listed } from '../util/errors';
 
@@ -44,6 +45,16 @@ export function forEachProject(name: ArgoCheck, look: (project: ProjectEntry) =>
     name,
     ({ projects }) => projects,
     ({ origin }) => origin,
+    look,
+  );
+}
+
+/** For each repository, credentials and cluster. */
+export function forEachSecret(name: ArgoCheck, look: (secret: PlacedSecret) => Problems): Check {
+  return local(
+    name,
+    ({ secrets }) => secrets,
+    ({ entry }) => entry.origin,
     look,
   );
 }

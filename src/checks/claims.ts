@@ -1,6 +1,6 @@
 /** Applications that deploy each other's objects, or their own. */
 import { between, namesOfObjects, PlacedProblems } from './check';
-import { cascades, otherClusterOf, prunes } from '../model/application';
+import { cascades, prunes } from '../model/application';
 import { ApplicationEntry, Batch, Entry } from '../model/entry';
 import { error, Problem, warning } from '../model/finding';
 import { Inventory } from '../model/inventory';
@@ -31,7 +31,7 @@ function rivalsFor(batch: Batch, inventory: Inventory): (readonly ApplicationEnt
   if (deployers.some((deployer) => deployer.batch === batch)) return [deployers];
   return inventory.clashes(
     deployers,
-    ({ manifest }) => otherClusterOf(manifest.spec),
+    (deployer) => inventory.otherClusterOf(deployer),
     (deployer) => deployer,
   );
 }
@@ -41,7 +41,7 @@ export function* checkSelfManagement(inventory: Inventory): PlacedProblems {
     const ancestors = inventory.ancestorsOf(application);
     if (!ancestors.includes(application)) continue;
     const through = ancestors.filter((ancestor) => ancestor !== application);
-    const problem = through.length > 0 ? problemWithLoop(through) : problemWithSelfManaged(application);
+    const problem = through.length > 0 ? problemWithLoop(through) : problemWithSelfManaged(application, inventory);
     if (problem) yield between([application, ...through], problem);
   }
 }
@@ -51,13 +51,14 @@ function problemWithLoop(through: readonly Entry[]): Problem {
   return error([], cause, 'move it to another Chart');
 }
 
-function problemWithSelfManaged({ manifest, declared }: ApplicationEntry): Problem | undefined {
+function problemWithSelfManaged(application: ApplicationEntry, inventory: Inventory): Problem | undefined {
+  const { manifest, declared } = application;
   // A file cannot say whether this is meant.
   if (declared && !declared.isSelfManaged) {
     const cause = 'it is among the objects that it deploys, so it could prune itself';
     return error([], cause, 'move it to another Chart, or set selfManaged on an ArgoAppOfApps');
   }
-  if (otherClusterOf(manifest.spec) !== undefined) {
+  if (inventory.otherClusterOf(application) !== undefined) {
     const cause = 'it manages itself but deploys to another cluster, where it would make a copy of itself';
     return error(['spec', 'destination'], cause, 'remove selfManaged');
   }

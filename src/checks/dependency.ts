@@ -49,7 +49,10 @@ function problemWithWaves(dependent: Entry, dependency: Entry | undefined): Prob
 
 export function* checkOrderingSettings(inventory: Inventory): PlacedProblems {
   const check = ArgoCheck.ORDERING_SETTINGS;
-  const first = dependentsIn(inventory).find(({ origin }) => isSwitchedOn({ check, origin }));
+  // Argo CD knows the health of sets and of what carries a Secret.
+  const isApplication = (place: Place): boolean => inventory.entryAt(place)?.manifest.kind === 'Application';
+  const waiting = dependentsIn(inventory).filter((dependent) => dependenciesOf(dependent).some(isApplication));
+  const first = waiting.find(({ origin }) => isSwitchedOn({ check, origin }));
   if (!first || inventory.applications.some(installsHealthCheck)) return;
   const cause = 'dependsOn orders Applications only if Argo CD has the health check of ArgoSettings';
   const fix = 'apply its chartValues or configMapPatches, and then switch this check off';
@@ -65,6 +68,6 @@ function dependenciesOf({ declared }: Entry): readonly Place[] {
   return declared?.dependsOn ?? [];
 }
 
-function dependentsIn({ applications }: Inventory): Entry[] {
-  return applications.filter((application) => dependenciesOf(application).length > 0);
+function dependentsIn({ entries }: Inventory): Entry[] {
+  return entries.filter((entry) => dependenciesOf(entry).length > 0);
 }

@@ -2,9 +2,11 @@
 import { between, namesOfObjects, PlacedProblems } from './check';
 import { clusterOf } from '../model/application';
 import { ApplicationEntry, Entry } from '../model/entry';
+import { isCarrier } from '../model/fields/carriers';
 import { SourceSpec } from '../model/fields/source';
 import { error, Problem, warning } from '../model/finding';
 import { Inventory } from '../model/inventory';
+import { secretOf } from '../model/secret';
 import { releaseKeyOf, releaseOf } from '../model/source';
 import { PlacedSpec } from '../model/specs';
 import { groupBy, unique } from '../util/collections';
@@ -32,6 +34,7 @@ export function* checkDuplicateNames(inventory: Inventory): PlacedProblems {
 export function* checkDuplicateReleases(inventory: Inventory): PlacedProblems {
   const all = inventory.specs.filter(({ entry }) => entry.manifest.kind === 'Application').flatMap(releasesDeployedBy);
   const releases = [...groupBy(all, ({ name }) => name).values()].filter(({ length }) => length > 1).flat();
+  const keyOf = (release: DeployedRelease): string => keyIn(inventory, release);
   for (const group of inventory.clashes(releases, keyOf, ({ application }) => application)) {
     // The charts of one Application often share its name, and Applications of one name are reported already.
     const owners = unique(group.map(({ application }) => application));
@@ -52,7 +55,9 @@ export function* checkDuplicateReleases(inventory: Inventory): PlacedProblems {
   }
 }
 
-function identityOf({ manifest: { kind, metadata } }: Entry): string {
+function identityOf(entry: Entry): string {
+  const { kind, metadata } = entry.manifest;
+  if (isCarrier(entry.manifest)) return `Secret/${metadata.namespace}/${secretOf(entry).name}`;
   return `${kind}/${metadata.namespace}/${metadata.name}`;
 }
 
@@ -63,12 +68,14 @@ function releasesDeployedBy({ entry, metadata, spec, helmSources }: PlacedSpec):
   });
 }
 
-function keyOf({ application: { manifest }, source }: DeployedRelease): string {
-  return releaseKeyOf(source, manifest.metadata.name, manifest.spec.destination);
+function keyIn(inventory: Inventory, { application, source }: DeployedRelease): string {
+  const { metadata, spec } = application.manifest;
+  const server = inventory.clusterOf(application, spec.destination);
+  return releaseKeyOf(source, metadata.name, { server, namespace: spec.destination.namespace });
 }
 
 /** Two files of one folder may be meant for two Argo CDs. */
-function ifTheyMeet(entries: readonly Entry[], problem: Problem): Problem {
+export function ifTheyMeet(entries: readonly Entry[], problem: Problem): Problem {
   const files = unique(entries.map(({ origin }) => origin.file));
   if (files.length === 1 || !entries[0].batch.isGuess) return problem;
   return { ...problem, level: 'warning', cause: `if these files go to one Argo CD, ${problem.cause}` };

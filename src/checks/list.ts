@@ -1,22 +1,42 @@
 import { checkCascades } from './cascade';
-import { acrossObjects, Check, forEachObject, forEachProject, forEachSet, forEachSpec, PlacedProblems } from './check';
+import {
+  acrossObjects,
+  Check,
+  forEachObject,
+  forEachProject,
+  forEachSecret,
+  forEachSet,
+  forEachSpec,
+  PlacedProblems,
+} from './check';
 import { checkBatchesDeployedTwice, checkSelfManagement } from './claims';
+import { checkCluster, checkDuplicateClusters, checkUnknownClusters } from './cluster';
 import { checkDependencies, checkOrderingSettings } from './dependency';
 import { checkDestination } from './destination';
 import { checkDuplicateNames, checkDuplicateReleases } from './duplicates';
 import { checkGenerators } from './generator';
 import { checkReleaseNames, checkValues } from './helm';
 import { checkIgnoreDifferences } from './ignore-differences';
-import { checkMetadata, checkNamesInSpec, checkTrackedName } from './metadata';
+import { checkMetadata, checkNamesInSpec, checkSecretLabels, checkTrackedName } from './metadata';
 import { checkObjectSize } from './object-size';
 import { checkProject, checkWindowDurations } from './project';
 import { checkProjectUsers } from './project-users';
+import {
+  checkDuplicateRepositories,
+  checkInheritedSettings,
+  checkRepository,
+  checkRepositoryUsers,
+} from './repository';
+import { checkCiphertexts, checkSharedCiphertexts } from './sealed-secret';
+import { checkSecret, checkSecretVersions } from './secret';
+import { checkSecretWaves } from './secret-waves';
 import { checkSetDeletion } from './set-deletion';
 import { checkSources } from './source';
 import { checkRefs } from './source-ref';
 import { checkBackoff, checkSyncOptions } from './sync-policy';
 import { checkTemplateTexts } from './template';
 import { checkTemplateUse } from './template-use';
+import { checkUrlPasswords } from './url-password';
 import { checkVersions } from './version';
 import { checkVersionNotice } from './version-notice';
 import { ArgoCheck } from '../model/check-names';
@@ -30,6 +50,7 @@ export const CHECKS: readonly Check[] = [
   forEachObject(ArgoCheck.TRACKING_LABEL, checkTrackedName),
   forEachObject(ArgoCheck.OBJECT_SIZE, checkObjectSize),
   forEachObject(ArgoCheck.VERSION, checkVersions),
+  forEachObject(ArgoCheck.URL_PASSWORD, checkUrlPasswords),
 
   forEachSpec(ArgoCheck.SOURCE, checkSources),
   forEachSpec(ArgoCheck.SOURCE_REF, checkRefs),
@@ -49,6 +70,13 @@ export const CHECKS: readonly Check[] = [
   forEachProject(ArgoCheck.PROJECT, checkProject),
   forEachProject(ArgoCheck.DURATION, checkWindowDurations),
 
+  forEachSecret(ArgoCheck.METADATA, checkSecretLabels),
+  forEachSecret(ArgoCheck.VERSION, checkSecretVersions),
+  forEachSecret(ArgoCheck.SECRET, checkSecret),
+  forEachSecret(ArgoCheck.SECRET, checkRepository),
+  forEachSecret(ArgoCheck.SECRET, checkCluster),
+  forEachSecret(ArgoCheck.SECRET, checkCiphertexts),
+
   acrossObjects(ArgoCheck.DUPLICATE_NAME, checkDuplicateNames),
   acrossObjects(ArgoCheck.DUPLICATE_RELEASE, checkDuplicateReleases),
   acrossObjects(ArgoCheck.PROJECT, checkProjectUsers),
@@ -57,6 +85,13 @@ export const CHECKS: readonly Check[] = [
   acrossObjects(ArgoCheck.CASCADE, checkCascades),
   acrossObjects(ArgoCheck.CHART_CLAIMED_TWICE, checkBatchesDeployedTwice),
   acrossObjects(ArgoCheck.SELF_MANAGEMENT, checkSelfManagement),
+  acrossObjects(ArgoCheck.DUPLICATE_NAME, checkDuplicateClusters),
+  acrossObjects(ArgoCheck.UNKNOWN_CLUSTER, checkUnknownClusters),
+  acrossObjects(ArgoCheck.SECRET, checkDuplicateRepositories),
+  acrossObjects(ArgoCheck.SECRET, checkInheritedSettings),
+  acrossObjects(ArgoCheck.SECRET, checkRepositoryUsers),
+  acrossObjects(ArgoCheck.SECRET, checkSharedCiphertexts),
+  acrossObjects(ArgoCheck.SECRET, checkSecretWaves),
 ];
 
 export const LOCAL_CHECKS = CHECKS.filter(({ isLocal }) => isLocal);

@@ -11,7 +11,8 @@ import {
   namespaceProblem,
   objectNameProblem,
 } from '../model/names';
-import { ALL_KNOWN, IsKnown, PlacedSpec } from '../model/specs';
+import { PlacedSecret } from '../model/secret';
+import { ALL_KNOWN, IsKnown, isNoTemplate, PlacedSpec } from '../model/specs';
 import { formatPath, quote } from '../util/errors';
 import { KeyPath } from '../util/json';
 
@@ -40,6 +41,18 @@ export function* checkNamesInSpec({ entry, metadata, spec, within, isKnown }: Pl
   if (ofNamespace) {
     yield* checkLabels(ofNamespace, [...within, 'spec', 'syncPolicy', 'managedNamespaceMetadata'], isKnown);
   }
+}
+
+/** An operator that cannot make the Secret says so only in its own status. */
+export function* checkSecretLabels({ entry, labels, annotations, metadataAt }: PlacedSecret): Problems {
+  const { metadata } = entry.manifest;
+  const onlyInTemplate = (inner: Record<string, string>, outer: Record<string, string> = {}): Record<string, string> =>
+    Object.fromEntries(Object.entries(inner).filter(([key, value]) => outer[key] !== value));
+  const unchecked = {
+    labels: onlyInTemplate(labels, metadata.labels),
+    annotations: onlyInTemplate(annotations, metadata.annotations),
+  };
+  yield* checkLabels(unchecked, metadataAt, isNoTemplate);
 }
 
 function* checkLabels({ labels = {}, annotations = {} }: MetadataAdditions, at: KeyPath, isKnown: IsKnown): Problems {

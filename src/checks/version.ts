@@ -6,7 +6,7 @@ import { Entry } from '../model/entry';
 import { ApplicationSpec } from '../model/fields/application';
 import { error } from '../model/finding';
 import { Instance, predates } from '../model/instance';
-import { Manifest, shapeOf } from '../model/manifest';
+import { shapeOf } from '../model/manifest';
 import { writtenSpecsOf } from '../model/specs';
 import { KNOWN_SYNC_OPTIONS } from '../model/sync-options';
 import { formatPath } from '../util/errors';
@@ -15,7 +15,7 @@ import { memoize } from '../util/memoize';
 import { fieldAt, Shape } from '../util/shape';
 
 /** Something that only some releases have. */
-interface Feature {
+export interface Feature {
   readonly what: string;
   readonly release: string;
   readonly at: KeyPath;
@@ -24,9 +24,12 @@ interface Feature {
 
 export function* checkVersions({ manifest, instance }: Entry): Problems {
   if (instance.version === undefined) return;
-  const features = newerFieldsOf(manifest, instance);
+  const features = newerFieldsOf(manifest, shapeOf(manifest.kind), instance);
   for (const { spec, at } of writtenSpecsOf(manifest)) features.push(...featuresInValues(spec, at));
+  yield* checkFeatures(features, instance);
+}
 
+export function* checkFeatures(features: Iterable<Feature>, instance: Instance): Problems {
   for (const { what, release, at, fix = 'remove it, or upgrade' } of features) {
     if (!predates(instance, release)) continue;
     yield error(at, `${what} needs Argo CD ${release} and the instance is ${instance.version}`, fix);
@@ -34,7 +37,7 @@ export function* checkVersions({ manifest, instance }: Entry): Problems {
 }
 
 /** The outermost fields that the instance lacks. */
-function newerFieldsOf(manifest: Manifest, instance: Instance): Feature[] {
+export function newerFieldsOf(data: object, outermost: Shape, instance: Instance): Feature[] {
   const features: Feature[] = [];
   const at: (string | number)[] = [];
   const mayBeNewer = hasNewerPartThan(instance);
@@ -52,7 +55,7 @@ function newerFieldsOf(manifest: Manifest, instance: Instance): Feature[] {
       at.pop();
     }
   };
-  visit(manifest, shapeOf(manifest.kind));
+  visit(data, outermost);
   return features;
 }
 

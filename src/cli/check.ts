@@ -29,7 +29,7 @@ export async function runCheck(paths: readonly string[], options: CheckOptions):
   });
   const { entries } = inventory;
   if (entries.length + unread.length + log.errors === 0) {
-    throw new Error('there is no Application, AppProject or ApplicationSet in the input');
+    throw new Error('there is no Application, AppProject or ApplicationSet in the input, and no Secret for Argo CD');
   }
 
   const findings = [...unread, ...findingsOf(ArgoCheck.VERSION, unknownFields), ...runChecks(inventory)];

@@ -34,12 +34,6 @@ export function clusterOf({ server = '', name }: ArgoDestination): string {
   return name || server.replace(/\/+$/, '');
 }
 
-/** The cluster that an Application deploys to, unless that is the one that it is in. */
-export function otherClusterOf({ destination }: ApplicationSpec): string | undefined {
-  const cluster = clusterOf(destination);
-  return cluster === IN_CLUSTER ? undefined : cluster;
-}
-
 export function createsNamespace(spec: ApplicationSpec): boolean {
   return hasSyncOption(spec, 'CreateNamespace=true');
 }
@@ -51,7 +45,8 @@ export function cascades({ metadata, spec }: Manifest<ApplicationSpec>): boolean
 
 /** Whether an object that leaves the Application's source is deleted with no further step. */
 export function prunes({ spec }: Manifest<ApplicationSpec>): boolean {
-  return spec.syncPolicy?.automated?.prune === true && !hasSyncOption(spec, 'Prune=false');
+  const { prune = false, enabled = true } = spec.syncPolicy?.automated ?? {};
+  return prune && enabled && !hasSyncOption(spec, 'Prune=false');
 }
 
 function hasSyncOption({ syncPolicy }: ApplicationSpec, option: string): boolean {

@@ -46,6 +46,12 @@ export enum ArgoCheck {
   DUPLICATE_RELEASE = 'duplicate-release',
   /** What a project forbids, or a project that does not do what it seems to. */
   PROJECT = 'project',
+  /** A repository's or a cluster's Secret that Argo CD would ignore or misread, or that comes too late. */
+  SECRET = 'secret',
+  /** A destination that is none of the clusters that the app defines. */
+  UNKNOWN_CLUSTER = 'unknown-cluster',
+  /** A password inside an address. */
+  URL_PASSWORD = 'url-password',
   /** A deletion that would take Argo CD itself with it. */
   CASCADE = 'cascade',
   /** An Application among the objects that it deploys. */

@@ -4,17 +4,20 @@ import { sourcesOf } from './application';
 import { ArgoCheck } from './check-names';
 import { Batch, Entry, namespaceEntry, Origin } from './entry';
 import { ApplicationSpec } from './fields/application';
+import { isCarrier } from './fields/carriers';
 import { Finding } from './finding';
 import { matchesGlob } from './glob';
 import { Instance } from './instance';
 import { Inventory } from './inventory';
 import { argoKindOf, Manifest } from './manifest';
 import { readManifest } from './reading';
+import { isForArgoCd } from './secret';
 import { synthOutputGlobOf } from './synth-output';
 import { groupBy, unique } from '../util/collections';
 import { DataError, messageOf } from '../util/errors';
 import { pathFrom } from '../util/files';
 import { getPath, JsonMap, KeyPath } from '../util/json';
+import { UnknownField } from '../util/shape-reader';
 
 export interface FileObject {
   readonly file: string;
@@ -66,9 +69,12 @@ export function inventoryOfFiles(
     if (object.apiVersion === 'v1' && object.kind === 'Namespace') {
       namespaces.push(namespaceEntry(place, String(getPath(object, ['metadata', 'name']))));
     }
-    if (!argoKindOf(object)) continue;
+    const isSecret = isCarrier(object) && isForArgoCd(object);
+    if (!argoKindOf(object) && !isSecret) continue;
     try {
-      const manifest = readManifest(object, (at, _value, known) => options.onUnknownField?.(origin, at, known));
+      const onUnknown: UnknownField = (at, _value, known) => options.onUnknownField?.(origin, at, known);
+      // We know only some of a carrier's fields.
+      const manifest = readManifest(object, isSecret ? undefined : onUnknown);
       manifest.metadata.namespace ||= options.namespace;
       entries.push({ ...place, manifest, deploys: chartsDeployedBy(manifest, place.batch, ofCharts) });
     } catch (failure) {

@@ -1,4 +1,4 @@
-/** The Go templates in an ApplicationSet's strings. */
+/** The Go templates in the strings of an ApplicationSet, an ExternalSecret or a SealedSecret. */
 import { findStrings, KeyPath, PlacedString } from '../util/json';
 
 /** What `ArgoTemplate.literal` and `ArgoTemplate.typed` leave in a text. */
@@ -17,6 +17,17 @@ export interface TemplatePart {
 
 export function partsOf(template: string): TemplatePart[] {
   return template.split(ACTION).map((text, index) => ({ text, isAction: index % 2 === 1 }));
+}
+
+/** A template that gives this very text. */
+export function asLiteral(text: string): string {
+  // A run of braces is escaped whole, so that no brace is left beside the escape's own.
+  return text.replace(/\{{2,}/g, (braces) => `{{\`${braces}\`}}`);
+}
+
+/** The text of a part that depends on no data, such as the escapes of `asLiteral`. */
+export function constantOf({ text, isAction }: TemplatePart): string | undefined {
+  return isAction ? /^\{\{ *(["`])([^"`\\]*)\1 *\}\}$/.exec(text)?.[2] : text;
 }
 
 export function bodyOf(action: TemplatePart): string {

@@ -1,7 +1,11 @@
-import { otherClusterOf } from './application';
+import { IN_CLUSTER } from './application';
 import { ApplicationEntry, Batch, Entry, Origin, Place, ProjectEntry, SetEntry } from './entry';
 import { ancestorsOf } from './family';
+import { ArgoDestination } from './fields/application';
+import { isCarrier } from './fields/carriers';
 import { Instance } from './instance';
+import { KnownSecrets } from './known-secrets';
+import { PlacedSecret, secretOf } from './secret';
 import { PlacedSpec, specOfApplication, wholeSpecsOf } from './specs';
 import { append, groupBy } from '../util/collections';
 
@@ -16,6 +20,8 @@ export interface Route {
 /** Objects that have a realm in common meet in one Argo CD. */
 export type Realm = Batch | Instance | string;
 
+const NO_SECRETS = new KnownSecrets([]);
+
 /** Some entries, indexed, with who deploys whom. */
 export class Inventory {
   public readonly applications: readonly ApplicationEntry[];
@@ -23,17 +29,22 @@ export class Inventory {
   public readonly projects: readonly ProjectEntry[];
   /** Of each Application, and of each template that is all that Argo CD will use. */
   public readonly specs: readonly PlacedSpec[];
+  /** Those that the entries carry. */
+  public readonly secrets: readonly PlacedSecret[];
 
   private readonly byOrigin: ReadonlyMap<Origin, Entry>;
   private readonly deployersByBatch = new Map<Batch, ApplicationEntry[]>();
+  private readonly secretsByInstance = new Map<Instance | undefined, KnownSecrets>();
 
   /**
    * @param entries Argo CD's own objects.
    * @param namespaces The Namespaces among the others.
+   * @param otherSecrets Argo CD's Secrets that other libraries' constructs write. They are known, and not checked.
    */
   constructor(
     public readonly entries: readonly Entry[],
     public readonly namespaces: readonly Entry[] = [],
+    otherSecrets: readonly Entry[] = [],
   ) {
     const byKind = groupBy(entries, ({ manifest }) => manifest.kind);
     this.applications = (byKind.get('Application') ?? []) as ApplicationEntry[];
@@ -44,6 +55,28 @@ export class Inventory {
     for (const application of this.applications) {
       for (const batch of application.deploys ?? []) append(this.deployersByBatch, batch, application);
     }
+
+    this.secrets = entries.filter(({ manifest }) => isCarrier(manifest)).map(secretOf);
+    const allSecrets = [...this.secrets, ...otherSecrets.map(secretOf)];
+    for (const [instance, secrets] of groupBy(allSecrets, ({ entry }) => sharedInstanceOf(entry))) {
+      this.secretsByInstance.set(instance, new KnownSecrets(secrets));
+    }
+  }
+
+  /** Those of the same instance. They are often applied by hand, so they need not be in the same tree. */
+  public secretsFor(place: Place): KnownSecrets {
+    return this.secretsByInstance.get(sharedInstanceOf(place)) ?? NO_SECRETS;
+  }
+
+  /** One text for the cluster that an object's destination names, by its name or by its address. */
+  public clusterOf(place: Place, destination: ArgoDestination): string {
+    return this.secretsFor(place).addressOf(destination);
+  }
+
+  /** The cluster that an Application deploys to, unless that is the one that it is in. */
+  public otherClusterOf(application: ApplicationEntry): string | undefined {
+    const cluster = this.clusterOf(application, application.manifest.spec.destination);
+    return cluster === IN_CLUSTER ? undefined : cluster;
   }
 
   /** Nothing, if its manifest could not be made. */
@@ -71,7 +104,7 @@ export class Inventory {
 
   public routeTo(place: Place): Route {
     const ancestors = this.ancestorsOf(place).filter(({ origin }) => origin !== place.origin);
-    const hops = ancestors.flatMap(({ manifest }) => otherClusterOf(manifest.spec) ?? []);
+    const hops = ancestors.flatMap((ancestor) => this.otherClusterOf(ancestor) ?? []);
     return { root: ancestors.at(-1) ?? place, hops };
   }
 
@@ -104,4 +137,8 @@ export class Inventory {
     }
     return meetings;
   }
+}
+
+function sharedInstanceOf({ instance }: Place): Instance | undefined {
+  return instance.isShared ? instance : undefined;
 }

@@ -1,3 +1,5 @@
+import { memoizeByText } from '../util/memoize';
+
 const SCP_FORM = /^[^/:]*@[^@]+$/;
 const URL_PARTS = /^(?<scheme>[a-z][a-z\d+.-]*:)?(?<authority>\/\/[^/?#]*)?(?<path>[^?#]*)(?<rest>[^]*)$/;
 const VALID_HOST = /^(\[[\da-f:.]+\]|[^\s:\\^`{|}[\]]*)(:\d*)?$/;
@@ -8,7 +10,7 @@ const NEVER_ESCAPED = /[-\w.~$&+,/:;=@]/;
  * A repository's address in the form that Argo CD compares, which is Go's `url.Parse` and back.
  * An address that Go cannot parse becomes empty.
  */
-export function normalizeRepository(address: string): string {
+export const normalizeRepository = memoizeByText((address: string): string => {
   const lowerCase = address.trim().toLowerCase();
   const withScheme = SCP_FORM.test(lowerCase) ? `ssh://${lowerCase.replace(':', '/')}` : lowerCase;
   const url = withScheme.replace(/\.git$/, '');
@@ -21,7 +23,7 @@ export function normalizeRepository(address: string): string {
   if (isOpaque) return url;
 
   return `${scheme}${authority}${escapePath(path)}${rest}`.replace(/^ssh:\/\//, '');
-}
+});
 
 export function isSameRepository(a: string, b: string): boolean {
   return a === b || (normalizeRepository(a) || a) === (normalizeRepository(b) || b);

@@ -1,5 +1,6 @@
 /** The strings of `syncOptions`, and the props that stand for them. */
-import { SYNC_OPTIONS } from './fields/sync-policy';
+import { ArgoSyncPolicy, SYNC_OPTIONS, SyncPolicySpec } from './fields/sync-policy';
+import { unique } from '../util/collections';
 
 export type SyncOptionProp = keyof typeof SYNC_OPTIONS;
 
@@ -25,4 +26,16 @@ export function syncOptionName(option: string): string {
 export function isDefaultSyncOption(option: string): boolean {
   if (KNOWN_SYNC_OPTIONS.has(option)) return false;
   return Object.values(SYNC_OPTIONS).some(({ name }) => option === `${name}=true` || option === `${name}=false`);
+}
+
+/** A manifest's sync policy, with each option that has a prop as that prop. */
+export function withOptionsAsProps({ syncOptions = [], ...others }: SyncPolicySpec): ArgoSyncPolicy {
+  const typed: Record<string, string | boolean> = {};
+  const untyped: string[] = [];
+  for (const option of unique(syncOptions)) {
+    const known = KNOWN_SYNC_OPTIONS.get(option);
+    if (known && !(known.prop in typed)) typed[known.prop] = known.value;
+    else if (!isDefaultSyncOption(option)) untyped.push(option);
+  }
+  return untyped.length > 0 ? { ...others, ...typed, syncOptions: untyped } : { ...others, ...typed };
 }

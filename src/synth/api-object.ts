@@ -6,7 +6,7 @@ import { Resolution } from './resolution';
 import { Tracked } from './tracked';
 import { Batch, Declared } from '../model/entry';
 import { Instance } from '../model/instance';
-import { API_VERSION, MetadataAdditions } from '../model/manifest';
+import { apiVersionOf, MetadataAdditions } from '../model/manifest';
 import { shareAcrossCopies } from '../util/identity';
 
 /** What a construct has to make its part of a manifest with. */
@@ -18,6 +18,10 @@ export interface BuildContext {
 /** A construct's own part of its entry. It may still hold tokens. */
 export interface Draft<Spec = object> extends MetadataAdditions {
   readonly spec: Spec;
+  /** A Secret has this in place of a spec. */
+  readonly stringData?: Record<string, string>;
+  /** Labels and annotations that the object's own win over. */
+  readonly inherited?: MetadataAdditions;
   readonly deploys?: readonly Batch[];
   readonly declared?: Declared;
 }
@@ -25,7 +29,7 @@ export interface Draft<Spec = object> extends MetadataAdditions {
 export interface ArgoApiObjectProps {
   readonly kind: string;
   readonly metadata: ApiObjectMetadata;
-  draft(context: BuildContext): Draft;
+  draft(context: BuildContext): Draft<object | undefined>;
   output(): object;
 }
 
@@ -40,7 +44,7 @@ export class ArgoApiObject extends ApiObject {
     public readonly resource: Construct,
     { kind, metadata, draft, output }: ArgoApiObjectProps,
   ) {
-    super(resource, 'Resource', { apiVersion: API_VERSION, kind, metadata: { name: metadata.name } });
+    super(resource, 'Resource', { apiVersion: apiVersionOf(kind), kind, metadata: { name: metadata.name } });
     this.metadata = new ArgoMetadata(this, metadata);
     this.draft = draft;
     this.output = output;

@@ -6,7 +6,7 @@ import { Resolution } from './resolution';
 import { checkWriting } from './writing-checks';
 import { Entry } from '../model/entry';
 import { Finding } from '../model/finding';
-import { Manifest, NAMED_METADATA, shapeOf, withAdditions } from '../model/manifest';
+import { Manifest, NAMED_METADATA, shapeOf, withAdditions, withInherited } from '../model/manifest';
 import { messageOf } from '../util/errors';
 import { readSpec } from '../util/shape-reader';
 
@@ -31,11 +31,12 @@ export function build(object: ArgoApiObject): Built {
   return { entry, findings: checkWriting(entry, object) };
 }
 
-function manifestFrom(draft: Draft, object: ArgoApiObject, resolution: Resolution): Manifest {
+function manifestFrom(draft: Draft<object | undefined>, object: ArgoApiObject, resolution: Resolution): Manifest {
   const { apiVersion, kind } = object;
+  const { spec, stringData } = draft;
   const patches = object.jsonPatches.value;
-  const metadata = withAdditions(object.metadata.resolved(), draft);
-  const resolved = resolution.all({ apiVersion, kind, metadata, spec: draft.spec });
+  const metadata = withAdditions(withInherited(object.metadata.resolved(), draft.inherited), draft);
+  const resolved = resolution.all({ apiVersion, kind, metadata, spec, stringData } as Manifest);
   const manifest = applyPatches(resolved, patches);
 
   // Patches, resolvers and `metadata.add` can write anything, and the checks rely on the types.

@@ -7,7 +7,7 @@ import { Validation } from './validation';
 import { shareAcrossCopies } from '../util/identity';
 
 /**
- * The base of Applications, ApplicationSets and projects. Do not extend it yourself.
+ * The base of Applications, ApplicationSets, projects and Argo CD's Secrets. Do not extend it yourself.
  *
  * Its default child is an `ApiObject`, so `ApiObject.of(x).addJsonPatch(...)` works.
  */
@@ -42,7 +42,7 @@ export abstract class ArgoResource extends Construct {
   }
 
   /** @internal */
-  protected abstract _draft(context: BuildContext): Draft;
+  protected abstract _draft(context: BuildContext): Draft<object | undefined>;
 }
 
 shareAcrossCopies(ArgoResource, 'ArgoResource');

@@ -1,13 +1,16 @@
 /** An app as plain data. */
 import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { formatFinding } from './announce';
 import { ArgoApiObject } from './api-object';
 import { build } from './build';
 import { kept } from './cache';
+import { otherSecretsIn } from './other-secrets';
 import { placeOf } from './place';
 import { allOf } from './tree';
 import { Entry, namespaceEntry } from '../model/entry';
 import { Inventory } from '../model/inventory';
+import { Manifest } from '../model/manifest';
 
 export const builtOf = kept('built', build);
 
@@ -16,19 +19,36 @@ export function entryOf<Spec = object>(object: ArgoApiObject): Entry<Spec> | und
   return builtOf(object).entry as Entry<Spec> | undefined;
 }
 
+/** The manifest, whatever the checks would say of it. */
+export function manifestOf<Spec = object>(object: ArgoApiObject): Manifest<Spec> {
+  const { entry, findings } = builtOf(object);
+  if (!entry) throw new Error(formatFinding(findings[0]));
+  return entry.manifest as Manifest<Spec>;
+}
+
 export const inventoryOf = kept('inventory', (root: IConstruct): Inventory => {
-  const entries = allOf(root, ArgoApiObject).flatMap((object) => entryOf(object) ?? []);
   const namespaces = allOf(root, ApiObject).filter(
     ({ apiVersion, kind }) => apiVersion === 'v1' && kind === 'Namespace',
   );
   return new Inventory(
-    entries,
+    entriesIn(root, () => true),
     namespaces.map((namespace) => namespaceEntry(placeOf(namespace), namespace.name)),
+    otherSecretsIn(root),
   );
 });
 
-/** The Applications and sets alone. Projects are made from these, and so come second. */
-export const inventoryBeforeProjects = kept('inventoryBeforeProjects', (root: IConstruct): Inventory => {
-  const objects = allOf(root, ArgoApiObject).filter(({ kind }) => kind !== 'AppProject');
-  return new Inventory(objects.flatMap((object) => entryOf(object) ?? []));
+/** The Applications and sets alone. A Secret's wave is made from these, so Secrets come second. */
+export const inventoryBeforeSecrets = kept('inventoryBeforeSecrets', (root: IConstruct): Inventory => {
+  return new Inventory(entriesIn(root, (kind) => kind === 'Application' || kind === 'ApplicationSet'));
 });
+
+/** Projects are made from all the others, and so come last. */
+export const inventoryBeforeProjects = kept('inventoryBeforeProjects', (root: IConstruct): Inventory => {
+  const entries = entriesIn(root, (kind) => kind !== 'AppProject');
+  return new Inventory(entries, [], otherSecretsIn(root));
+});
+
+function entriesIn(root: IConstruct, isWanted: (kind: string) => boolean): Entry[] {
+  const objects = allOf(root, ArgoApiObject).filter(({ kind }) => isWanted(kind));
+  return objects.flatMap((object) => entryOf(object) ?? []);
+}

@@ -7,6 +7,7 @@ import { findingsOf } from '../checks/list';
 import { mayBeAltered } from '../helm/lossless';
 import { ArgoCheck } from '../model/check-names';
 import { Entry } from '../model/entry';
+import { isCarrier } from '../model/fields/carriers';
 import { error, Finding, warning } from '../model/finding';
 import { formatPath, quote } from '../util/errors';
 import { findStrings, getPath, PlacedString } from '../util/json';
@@ -23,7 +24,8 @@ export function checkWriting(entry: Entry, object: ArgoApiObject): Finding[] {
 function* checkAlteredText(entry: Entry, suspects: readonly PlacedString[]): PlacedProblems {
   for (const { text, at } of suspects) {
     if (survivesYaml(text)) continue;
-    const cause = `${formatPath(at)} is ${quote(text)}, which cdk8s writes as YAML that Kubernetes reads differently`;
+    const shown = isCarrier(entry.manifest) ? 'a text' : quote(text);
+    const cause = `${formatPath(at)} is ${shown}, which cdk8s writes as YAML that Kubernetes reads differently`;
     yield between([entry], error(at, cause, 'change the text'));
   }
 }

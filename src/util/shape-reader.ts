@@ -10,14 +10,19 @@ export type UnknownField = (path: KeyPath, value: Json, known: readonly string[]
 
 /** Checks props and copies them, so that later changes to the caller's object do not leak in. */
 export function readProps<T>(where: string, props: T, shape: Shape): T {
-  return within(where, () => new ShapeReader([]).read(props, shape) as T);
+  return within(where, () => checkProps(props, shape));
+}
+
+/** The same, for a caller that says whose props they are. */
+export function checkProps<T>(props: T, shape: Shape): T {
+  return new ShapeReader([], shape).read(props, shape) as T;
 }
 
 /** Checks one positional argument. */
 export function readArgument<T>(where: string, name: string, value: T, shape: Shape): T {
   if (value == null && !shape.required) return undefined as T;
   if (value != null && shape.accepts?.(value)) return value;
-  return within(where, () => new ShapeReader([name]).read(value, shape) as T);
+  return within(where, () => new ShapeReader([name], shape).read(value, shape) as T);
 }
 
 const REQUIRED_TEXT = required(text);
@@ -33,7 +38,7 @@ export function readTexts(where: string, args: Record<string, string>): void {
 
 /** Checks part of a manifest, and copies it without its null fields. Fields that the shape lacks are kept. */
 export function readSpec<T>(spec: unknown, shape: Shape, at: KeyPath, onUnknown: UnknownField = () => {}): T {
-  return new ShapeReader([...at], onUnknown).read(spec, shape) as T;
+  return new ShapeReader([...at], shape, onUnknown).read(spec, shape) as T;
 }
 
 type Struct = Record<string, unknown>;
@@ -42,6 +47,7 @@ class ShapeReader {
   /** @param onUnknown Given for a manifest, and not for props. */
   constructor(
     private readonly path: (string | number)[],
+    private readonly outermost: Shape,
     private readonly onUnknown?: UnknownField,
   ) {}
 
@@ -111,10 +117,12 @@ class ShapeReader {
   private wrongType(value: unknown, { expected }: Shape): DataError {
     const subject = this.path.length > 0 ? 'is' : 'the props are';
     const needsQuotes = expected === text.expected && (typeof value === 'number' || typeof value === 'boolean');
+    const isHidden = this.outermost.isConfidential && value != null && typeof value !== 'object';
+    const found = isHidden ? `a ${typeof value}` : describe(value);
     // What was typed may differ from what was read, as 1.10 does from 1.1.
     const cause = needsQuotes
-      ? `is read as ${describe(value)}, but must be ${expected}; put it in quotes`
-      : `${subject} ${describe(value)}, but must be ${expected}`;
+      ? `is read as ${found}, but must be ${expected}; put it in quotes`
+      : `${subject} ${found}, but must be ${expected}`;
     return new DataError(this.path, cause);
   }
 }

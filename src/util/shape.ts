@@ -27,6 +27,8 @@ export interface Shape {
   readonly keepZero?: boolean;
   /** The first release that has the field. */
   readonly since?: string;
+  /** A message shows no value from beneath here, since any may be a secret. It counts on the outermost shape. */
+  readonly isConfidential?: boolean;
 }
 
 /** A shape for each prop of `T`, so that the compiler keeps the two in step. */
@@ -94,6 +96,7 @@ export const keepZero = (shape: Shape): Shape => ({ ...shape, keepZero: true });
 export const orElse = (fallback: string, shape: Shape): Shape => ({ ...shape, fallback, keepZero: true });
 export const expecting = (expected: string, shape: Shape): Shape => ({ ...shape, expected });
 export const named = (key: string, shape: Shape): Shape => ({ ...shape, key });
+export const confidential = (shape: Shape): Shape => ({ ...shape, isConfidential: true });
 export const since = (release: string, shape: Shape): Shape => ({ ...shape, since: release });
 
 /** The field of a struct that has this name in a manifest. */

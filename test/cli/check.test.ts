@@ -58,6 +58,11 @@ describe('the same findings as synth', () => {
     mistaken('pointer', { ignoreDifferences: [{ kind: 'Pod', jsonPointers: ['spec'] }] });
     mistaken('notice', { subscriptions: [{ trigger: argo.ArgoTrigger.ON_VERSION_DEPLOYED, service: 'slack' }] });
     mistaken('forbidden', { project: new ArgoProject(inner, 'strict', { destinations: [{ namespace: 'a' }] }) });
+    new argo.ArgoCluster(apps, 'prod', { server: 'https://prod.example.com' });
+    mistaken('no-cluster', { destination: { name: 'prdo' } });
+    mistaken('password', { links: { wiki: 'https://me:s3cret@wiki.example.com' } });
+    const password = argo.ArgoSecretValue.fromExternalSecret({ store: 'vault', key: 'git' });
+    new argo.ArgoRepositoryCredentials(apps, 'prefix', { url: 'https://git.example.com/team', password });
     const patched = mistaken('values', { values: { a: 1 } });
     ApiObject.of(patched).addJsonPatch(JsonPatch.add('/spec/source/helm/valuesObject/b', null));
     new argo.ArgoApplicationSet(apps, 'set', {

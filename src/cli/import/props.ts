@@ -7,8 +7,7 @@ import { IN_CLUSTER, PlacedSource, sourcesOf } from '../../model/application';
 import { APPLICATION_SETTINGS, ApplicationSpec, DESTINATION } from '../../model/fields/application';
 import { SYNC_SOURCE } from '../../model/fields/hydrator';
 import { SYNC_POLICY, SyncPolicySpec } from '../../model/fields/sync-policy';
-import { isDefaultSyncOption, KNOWN_SYNC_OPTIONS } from '../../model/sync-options';
-import { unique } from '../../util/collections';
+import { withOptionsAsProps } from '../../model/sync-options';
 import { DataError } from '../../util/errors';
 import { KeyPath } from '../../util/json';
 import { struct } from '../../util/shape';
@@ -74,13 +73,6 @@ function requireRepositories(sources: readonly PlacedSource[], at: KeyPath): voi
   throw new DataError([...homeless.at, 'repoURL'], `is empty, which Argo CD refuses; ${fix}`);
 }
 
-function syncPolicyProps({ syncOptions = [], ...others }: SyncPolicySpec): Props {
-  const typed: Props = {};
-  const untyped: string[] = [];
-  for (const option of unique(syncOptions)) {
-    const known = KNOWN_SYNC_OPTIONS.get(option);
-    if (known && !(known.prop in typed)) typed[known.prop] = known.value;
-    else if (!isDefaultSyncOption(option)) untyped.push(option);
-  }
-  return toProps({ ...others, ...typed, syncOptions: unlessEmpty(untyped) }, SYNC_POLICY);
+function syncPolicyProps(policy: SyncPolicySpec): Props {
+  return toProps(withOptionsAsProps(policy), SYNC_POLICY);
 }

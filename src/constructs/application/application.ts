@@ -1,27 +1,26 @@
 import { ApiObjectMetadata } from 'cdk8s';
-import { Construct, IConstruct } from 'constructs';
+import { Construct } from 'constructs';
 import { buildSpec, declaredBy, SpecInput } from './build-spec';
+import { ArgoDefaultsProps } from './defaults-props';
 import { ArgoSourceHydrator, HYDRATOR } from './hydrator';
-import { plannedWaveOf } from './planned-waves';
+import { defaultsOf, withDefaults } from './merged-defaults';
+import { waveAfterDependencies } from './planned-waves';
 import { ArgoSource, SOURCES } from './source';
 import { ArgoApplicationSpecOptions, SPEC_OPTIONS } from './spec-options';
+import { IArgoApplication, ORDER_PROPS, SyncOrder } from './sync-order';
 import { SYNC_WAVE } from '../../model/annotations';
+import { ApplicationSpec, ArgoDestination } from '../../model/fields/application';
+import { ArgoSyncPolicy } from '../../model/fields/sync-policy';
 import { METADATA } from '../../model/manifest';
+import { withOptionsAsProps } from '../../model/sync-options';
 import { BuildContext, Draft } from '../../synth/api-object';
 import { pathOf, readConstructProps } from '../../synth/construct-props';
-import { placeOf } from '../../synth/place';
 import { ArgoResource } from '../../synth/resource';
+import { manifestOf } from '../../synth/snapshot';
 import { Tracked } from '../../synth/tracked';
-import { unique } from '../../util/collections';
 import { shareAcrossCopies } from '../../util/identity';
-import { Fields, integer, listOf, opaque, struct } from '../../util/shape';
-import { readArgument } from '../../util/shape-reader';
-
-/** An Application that others can depend on. */
-export interface IArgoApplication extends IConstruct {
-  /** The Application's name. */
-  readonly name: string;
-}
+import { copyJson } from '../../util/json';
+import { Fields, flag, opaque, struct } from '../../util/shape';
 
 /** What every kind of Application takes. */
 export interface ArgoApplicationOptions extends ArgoApplicationSpecOptions {
@@ -42,11 +41,19 @@ export interface ArgoApplicationOptions extends ArgoApplicationSpecOptions {
   /**
    * Siblings under one parent that must be synced and healthy first.
    *
-   * This becomes sync waves, which need the health check of `ArgoSettings`.
+   * This becomes sync waves, which need the health check of `ArgoSettings`. A set counts as healthy as soon as it has
+   * made its Applications.
    *
    * @default - none
    */
   readonly dependsOn?: IArgoApplication[];
+
+  /**
+   * Take the `ArgoDefaults` of its scopes.
+   *
+   * @default true
+   */
+  readonly useDefaults?: boolean;
 }
 
 /** Props for `ArgoApplication`. Give `sources` or `sourceHydrator`. */
@@ -67,13 +74,12 @@ export interface ArgoApplicationProps extends ArgoApplicationOptions {
 }
 
 export const APPLICATION = opaque('an Application construct', (value) => value instanceof ArgoApplication);
-const APPLICATIONS = listOf(APPLICATION);
 
 export const APPLICATION_OPTIONS: Fields<ArgoApplicationOptions> = {
   ...SPEC_OPTIONS,
+  ...ORDER_PROPS,
   metadata: METADATA,
-  syncWave: integer,
-  dependsOn: APPLICATIONS,
+  useDefaults: flag,
 };
 
 export const APPLICATION_ELSEWHERE = {
@@ -95,7 +101,7 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
   public readonly _props: Tracked<ArgoApplicationProps>;
 
   /** @internal */
-  public readonly _dependsOn: Tracked<readonly ArgoApplication[]>;
+  public readonly _order: SyncOrder;
 
   constructor(scope: Construct, id: string, props: ArgoApplicationProps) {
     const given = readConstructProps(scope, id, props, PROPS);
@@ -104,14 +110,40 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
     }
     super(scope, id, 'Application', given.metadata);
     this._props = new Tracked(this, given);
-    this._dependsOn = new Tracked<readonly ArgoApplication[]>(this, []);
-    if (given.dependsOn) this.addDependsOn(...given.dependsOn);
+    this._order = new SyncOrder(this, given, () => this._defaults()?.annotations?.[SYNC_WAVE]);
+  }
+
+  /** The name of its project, after defaults and patches. */
+  public get effectiveProject(): string {
+    return this.builtSpec().project;
+  }
+
+  /** Its destination, after defaults and patches. */
+  public get effectiveDestination(): ArgoDestination {
+    return copyJson(this.builtSpec().destination);
+  }
+
+  /** Its sync policy, after defaults and patches. A prop that has Argo CD's own default is absent. */
+  public get effectiveSyncPolicy(): ArgoSyncPolicy {
+    return withOptionsAsProps(copyJson(this.builtSpec().syncPolicy ?? {}));
   }
 
   /** Has the parent sync this Application after these siblings are synced and healthy. */
   public addDependsOn(...applications: IArgoApplication[]): void {
-    const added = readArgument(this.node.path, 'applications', applications, APPLICATIONS) as ArgoApplication[];
-    this._dependsOn.update((earlier) => unique([...earlier, ...added]));
+    this._order.add('applications', applications);
+  }
+
+  /**
+   * Its props, with the defaults that it takes.
+   * @internal
+   */
+  public _propsWithDefaults(): ArgoApplicationProps {
+    return withDefaults(this._props.value, this._defaults());
+  }
+
+  /** @internal */
+  protected _defaults(): ArgoDefaultsProps | undefined {
+    return this._props.value.useDefaults === false ? undefined : defaultsOf(this);
   }
 
   /**
@@ -119,7 +151,7 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
    * @internal
    */
   protected _specInput(): SpecInput {
-    return this._props.value;
+    return this._propsWithDefaults();
   }
 
   /**
@@ -127,8 +159,7 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
    * @internal
    */
   protected _defaultWave(): number | undefined {
-    if (this._dependsOn.value.length === 0) return undefined;
-    return plannedWaveOf(this) || undefined;
+    return waveAfterDependencies(this);
   }
 
   /** @internal */
@@ -140,8 +171,12 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
     if (wave !== undefined) annotations[SYNC_WAVE] = String(wave);
 
     const { project, chartPaths } = declaredBy(input, context);
-    const dependsOn = this._dependsOn.value.map(placeOf);
-    return { spec, annotations, labels, finalizers, declared: { project, chartPaths, dependsOn } };
+    const declared = { project, chartPaths, dependsOn: this._order.placesOfDependencies };
+    return { spec, annotations, labels, finalizers, inherited: this._defaults(), declared };
+  }
+
+  private builtSpec(): ApplicationSpec {
+    return manifestOf<ApplicationSpec>(this._object).spec;
   }
 }
 

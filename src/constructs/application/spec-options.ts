@@ -4,14 +4,9 @@ import {
   ArgoDestination,
   DESTINATION,
 } from '../../model/fields/application';
+import { IArgoProject, PROJECT_REFERENCE } from '../../model/fields/project-reference';
 import { ArgoSyncPolicy, SYNC_POLICY } from '../../model/fields/sync-policy';
-import { Fields, flag, listOf, oneOf, opaque, required, struct, text, textMap, texts } from '../../util/shape';
-
-/** An AppProject, defined here or elsewhere. */
-export interface IArgoProject {
-  /** The project's name. */
-  readonly name: string;
-}
+import { Fields, flag, listOf, oneOf, required, struct, text, textMap, texts } from '../../util/shape';
 
 /** Who is told of what. */
 export interface ArgoSubscription {
@@ -108,10 +103,7 @@ export interface ArgoApplicationSpecOptions extends ApplicationSettings {
 export const SPEC_OPTIONS: Fields<ArgoApplicationSpecOptions> = {
   ...APPLICATION_SETTINGS,
   destination: DESTINATION,
-  project: opaque(
-    'an ArgoProject, or ArgoProject.fromName(...)',
-    (value) => (value as Partial<IArgoProject>).name !== undefined,
-  ),
+  project: PROJECT_REFERENCE,
   syncPolicy: SYNC_POLICY,
   appVersion: text,
   links: textMap,

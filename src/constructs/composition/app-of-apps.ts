@@ -10,6 +10,7 @@ import { instanceOf } from '../../synth/place';
 import { flag, struct } from '../../util/shape';
 import { APPLICATION_ELSEWHERE, APPLICATION_OPTIONS, ArgoApplicationOptions } from '../application/application';
 import { SpecInput } from '../application/build-spec';
+import { ArgoDefaultsProps } from '../application/defaults-props';
 import { plannedWaveOf } from '../application/planned-waves';
 
 /** Props for `ArgoAppOfApps`. */
@@ -49,6 +50,15 @@ export class ArgoAppOfApps extends ArgoCdk8sApplication {
   /** The tree beneath this Application as a Mermaid flowchart, with its waves, versions and dependencies. */
   public toMermaid(): string {
     return drawTree(this);
+  }
+
+  /**
+   * A project, a destination and a deletion policy are meant for workloads.
+   * @internal
+   */
+  protected _defaults(): ArgoDefaultsProps | undefined {
+    const defaults = super._defaults();
+    return defaults && { ...defaults, project: undefined, destination: undefined, deletionPolicy: undefined };
   }
 
   /** @internal */

@@ -35,6 +35,11 @@ function* checkHelmFormat(root: IConstruct): PlacedProblems {
     const cause = `${CAUSE}, and Helm would replace ${quote(`{{ ${action} }}`)} before the set sees it`;
     yield between([set], warning([], cause, 'use the plain format, or wrap each such text in ArgoTemplate.literal'));
   }
+  for (const { entry, fields } of inventory.secrets.filter((each) => !inventory.parentOf(each.entry))) {
+    if (![...fields.values()].some(({ template }) => template?.includes('{{'))) continue;
+    const cause = `${CAUSE}, and Helm would empty the template that puts its secrets in place`;
+    yield between([entry], warning([], cause, 'use the plain format'));
+  }
 }
 
 /** The first action that is meant for the set. One that is a string is an escape, and Helm's own are meant for Helm. */

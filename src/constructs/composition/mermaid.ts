@@ -2,7 +2,7 @@ import { childrenOf } from './children';
 import { VERSION_KEY, waveOf } from '../../model/annotations';
 import { checkedEntryOf } from '../../synth/output';
 import { ArgoResource } from '../../synth/resource';
-import { ArgoApplication } from '../application/application';
+import { dependenciesOf } from '../application/planned-waves';
 
 export function drawTree(root: ArgoResource): string {
   const ids = new Map([[root, 'n0']]);
@@ -17,8 +17,7 @@ export function drawTree(root: ArgoResource): string {
     }
   }
   for (const [resource, id] of ids) {
-    const dependencies = resource instanceof ArgoApplication ? resource._dependsOn.value : [];
-    for (const dependency of dependencies.filter((each) => ids.has(each))) {
+    for (const dependency of dependenciesOf(resource).filter((each) => ids.has(each))) {
       lines.push(`${id} -. after .-> ${ids.get(dependency)}`);
     }
   }

@@ -10,7 +10,8 @@ import { publicAddress } from '../../util/credentials';
 import { Job, writeOutput } from '../../util/output/writer';
 import { flag, listOf, positive, required, struct, textMap } from '../../util/shape';
 import { readArgument, readTexts } from '../../util/shape-reader';
-import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
+import { APPLICATION, ArgoApplication } from '../application/application';
+import { IArgoApplication } from '../application/sync-order';
 import { HelmRegistryOptions, REGISTRY_OPTIONS } from '../helm/registry-options';
 
 /** Options for `HelmBootstrap.writeTerraform`. */

@@ -8,7 +8,7 @@ import { namespaceProblem, releaseNameProblem } from '../../model/names';
 import { checked, pathOf, readConstructProps, requireChart } from '../../synth/construct-props';
 import { within } from '../../util/errors';
 import { required, struct, text } from '../../util/shape';
-import { IArgoApplication } from '../application/application';
+import { IArgoApplication } from '../application/sync-order';
 import { ArgoApplicationSet } from '../set/application-set';
 
 /** Props for `HelmOwned`. */

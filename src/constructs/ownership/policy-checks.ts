@@ -4,7 +4,7 @@ import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { Claimant, releaseClaimedBy } from './marks';
 import { PlacedProblems, Problems } from '../../checks/check';
-import { clusterOf, otherClusterOf, sourcesOf } from '../../model/application';
+import { sourcesOf } from '../../model/application';
 import { ApplicationEntry } from '../../model/entry';
 import { ApplicationSpec } from '../../model/fields/application';
 import { error, warning } from '../../model/finding';
@@ -30,7 +30,8 @@ interface PolicyInUse {
 export function* checkPolicies(policies: readonly Policy[], inventory: Inventory): PlacedProblems {
   const inUse = policies.flatMap((policy) => {
     const application = entryOf<ApplicationSpec>(policy.application._object);
-    return application ? [{ policy, application, cluster: clusterOf(application.manifest.spec.destination) }] : [];
+    if (!application) return [];
+    return [{ policy, application, cluster: inventory.clusterOf(application, application.manifest.spec.destination) }];
   });
   for (const each of inUse) {
     const { owner, application } = each.policy;
@@ -66,7 +67,7 @@ function* checkRoute({ policy, application }: PolicyInUse, inventory: Inventory)
   const ofApplication = inventory.routeTo(application);
   if (ofPolicy.root.origin !== ofApplication.root.origin) return;
 
-  const lastHop = otherClusterOf(application.manifest.spec);
+  const lastHop = inventory.otherClusterOf(application);
   const needed = lastHop === undefined ? ofApplication.hops : [lastHop, ...ofApplication.hops];
   if (isDeepStrictEqual(ofPolicy.hops, needed)) return;
   const cluster = `the cluster that ${application.origin.name} deploys to`;

@@ -6,8 +6,9 @@ import { isBefore, parseVersion } from '../../model/version';
 import { quote, within } from '../../util/errors';
 import { required, struct, text, texts } from '../../util/shape';
 import { readArgument } from '../../util/shape-reader';
-import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
+import { APPLICATION, ArgoApplication } from '../application/application';
 import { declaredBy } from '../application/build-spec';
+import { IArgoApplication } from '../application/sync-order';
 
 /** Options for `HelmOwned.forApplication` and `forApplicationSet`. */
 export interface HelmOwnedApplicationOptions {
@@ -76,14 +77,18 @@ function policyApiOf(kubernetesVersion: string): string {
 /** As the props give it now, since the policy is named after it. */
 function onlyReleaseOf(application: ArgoApplication): Required<ReleaseId> {
   const { path: where } = application.node;
-  const props = application._props.value;
+  const props = application._propsWithDefaults();
   const context = application._object.newContext();
   const sources = (props.sources ?? []).map(({ _spec }) => _spec);
   const chart = onlyChartAmong(sources, declaredBy(props, context), where);
 
   const release = releaseOf(chart, application.name, props.destination ?? {});
   const namespace = context.resolution.one(release.namespace);
-  if (!namespace) throw new Error(`${where} names no namespace for its release; set destination.namespace`);
+  if (!namespace) {
+    throw new Error(
+      `${where} names no namespace for its release; set destination.namespace, or apply its defaults first`,
+    );
+  }
   return { name: context.resolution.one(release.name), namespace };
 }
 

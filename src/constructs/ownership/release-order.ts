@@ -1,12 +1,15 @@
 import { Release, releasesIn } from './release';
 import { ArgoCheck } from '../../model/check-names';
+import { isCarrier } from '../../model/fields/carriers';
 import { warning } from '../../model/finding';
 import { sortByDependencies } from '../../model/waves';
 import { report } from '../../synth/announce';
 import { pathsOf } from '../../synth/place';
+import { ArgoResource } from '../../synth/resource';
 import { groupBy } from '../../util/collections';
 import { quote, within } from '../../util/errors';
 import { ArgoApplication } from '../application/application';
+import { dependenciesOf } from '../application/planned-waves';
 
 /** The releases of some Applications, each after all that it waits for. */
 export function releasesInOrder(applications: readonly ArgoApplication[]): Release[] {
@@ -19,16 +22,16 @@ export function releasesInOrder(applications: readonly ArgoApplication[]): Relea
 }
 
 function inDependencyOrder(applications: readonly ArgoApplication[]): ArgoApplication[] {
-  const { order, cycles } = sortByDependencies(applications, ({ _dependsOn }) => _dependsOn.value);
+  const { order, cycles } = sortByDependencies<ArgoResource>(applications, dependenciesOf);
   const [cycle] = cycles;
   if (cycle) refuse(cycle[0], `dependsOn makes a cycle through ${pathsOf(cycle)}`, 'remove one edge');
 
-  const given = new Set(applications);
-  for (const absent of order.filter((application) => !given.has(application))) {
+  const given = new Set<ArgoResource>(applications);
+  for (const absent of order.filter((each) => !given.has(each) && !isCarrier(each._object))) {
     const cause = 'a release of a HelmBootstrap depends on it, but it is not among them';
     report(absent, ArgoCheck.DEPENDENCY, warning([], cause, 'install it first, or add it'));
   }
-  return order.filter((application) => given.has(application));
+  return order.filter((each): each is ArgoApplication => given.has(each));
 }
 
 function requireOneCluster([first, ...others]: readonly Release[]): void {
@@ -48,15 +51,15 @@ function requireDistinct(releases: readonly Release[]): void {
 }
 
 function requireWavesInOrder(releases: readonly Release[]): void {
-  const waves = new Map(releases.map(({ application, wave }) => [application, wave]));
+  const waves = new Map<ArgoResource, number>(releases.map(({ application, wave }) => [application, wave]));
   for (const [application, wave] of waves) {
-    const later = application._dependsOn.value.find((dependency) => (waves.get(dependency) ?? -Infinity) >= wave);
+    const later = dependenciesOf(application).find((dependency) => (waves.get(dependency) ?? -Infinity) >= wave);
     if (!later) continue;
     const cause = `it depends on ${later.node.path}, but its sync wave is not after that one's`;
     refuse(application, cause, 'raise syncWave, or leave it out');
   }
 }
 
-function refuse(application: ArgoApplication, cause: string, fix: string): never {
+function refuse(application: ArgoResource, cause: string, fix: string): never {
   throw new Error(`${application.node.path}: ${cause}; ${fix}`);
 }

@@ -1,7 +1,7 @@
 import { gitRevisionProblem } from '../../fetch/revision';
 import { isExactVersion, OCI_SCHEME } from '../../helm/chart';
 import { waveOf } from '../../model/annotations';
-import { clusterOf, createsNamespace, sourcesOf } from '../../model/application';
+import { createsNamespace, sourcesOf } from '../../model/application';
 import { ApplicationEntry } from '../../model/entry';
 import { ApplicationSpec } from '../../model/fields/application';
 import { HelmSpec } from '../../model/fields/helm';
@@ -21,6 +21,7 @@ import {
   setArguments,
 } from '../../render/helm-inputs';
 import { checkedEntryOf } from '../../synth/output';
+import { inventoryOf } from '../../synth/snapshot';
 import { quote } from '../../util/errors';
 import { ArgoApplication } from '../application/application';
 
@@ -82,7 +83,7 @@ function releaseFrom(source: SourceSpec, entry: ApplicationEntry, application: A
     id: `${namespace}_${name.replaceAll('.', '_')}`.replace(/^\d/, '_$&'),
     name,
     namespace,
-    cluster: clusterOf(spec.destination),
+    cluster: inventoryOf(application.node.root).clusterOf(entry, spec.destination),
     wave: waveOf(metadata),
     createNamespace,
     namespaceMetadata: createNamespace ? spec.syncPolicy?.managedNamespaceMetadata : undefined,

@@ -10,23 +10,22 @@ import {
   ROLE,
   SYNC_WINDOW,
 } from '../../model/fields/project';
+import { IArgoProject } from '../../model/fields/project-reference';
 import { METADATA } from '../../model/manifest';
 import { allowing, usersOf } from '../../model/project-users';
 import { PlacedSpec } from '../../model/specs';
 import { BuildContext, Draft } from '../../synth/api-object';
-import { Cache } from '../../synth/cache';
 import { parentOf } from '../../synth/claims';
 import { readConstructProps } from '../../synth/construct-props';
 import { placeOf } from '../../synth/place';
 import { ArgoResource } from '../../synth/resource';
-import { constructAt } from '../../synth/root';
 import { inventoryBeforeProjects } from '../../synth/snapshot';
 import { Tracked } from '../../synth/tracked';
 import { flag, required, struct } from '../../util/shape';
 import { readArgument, readTexts } from '../../util/shape-reader';
 import { toSpec } from '../../util/shape-writer';
-import { waveBeforeUsers } from '../application/planned-waves';
-import { IArgoProject } from '../application/spec-options';
+import { asWaveAnnotation, waveBeforeUsers } from '../application/planned-waves';
+import { byConstruct } from '../application/users';
 
 /** Props for `ArgoProject`. A project allows nothing until it is told to. */
 export interface ArgoProjectProps extends ProjectSettings {
@@ -89,19 +88,12 @@ export class ArgoProject extends ArgoResource implements IArgoProject {
 
     const settings = allowWhatIsUsed ? allowing(resolution.all(given, ['spec']), [...users.values()], instance) : given;
     const wave = needsWave ? waveBeforeUsers(this, [...users.keys()]) : undefined;
-    return {
-      spec: toSpec(settings, PROJECT_SPEC),
-      annotations: wave === undefined ? undefined : { [SYNC_WAVE]: String(wave) },
-    };
+    return { spec: toSpec(settings, PROJECT_SPEC), annotations: asWaveAnnotation(wave) };
   }
 
   /** Its Applications and sets, by their constructs. */
   private findUsers(name: string): Map<IConstruct, PlacedSpec> {
-    const { root } = this.node;
-    const users = usersOf(inventoryBeforeProjects(root), placeOf(this), name);
-    const constructOf = ({ entry }: PlacedSpec): IConstruct | undefined => constructAt(root, entry.origin.name);
-    // A construct that is removed does not tell us.
-    Cache.of(this).watch(() => users.filter(constructOf).length);
-    return new Map(users.filter(constructOf).map((user) => [constructOf(user)!, user]));
+    const users = usersOf(inventoryBeforeProjects(this.node.root), placeOf(this), name);
+    return byConstruct(this, users, ({ entry }) => entry);
   }
 }

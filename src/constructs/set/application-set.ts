@@ -7,7 +7,7 @@ import { SYNC_WAVE } from '../../model/annotations';
 import { ArgoIgnoreDifference } from '../../model/fields/application';
 import { ArgoApplicationSetOptions, SET_OPTIONS, SetSpec } from '../../model/fields/set';
 import { predates } from '../../model/instance';
-import { METADATA } from '../../model/manifest';
+import { METADATA, withInherited } from '../../model/manifest';
 import { templatesOf } from '../../model/set';
 import { BuildContext, Draft } from '../../synth/api-object';
 import { readConstructProps } from '../../synth/construct-props';
@@ -15,11 +15,14 @@ import { ArgoResource } from '../../synth/resource';
 import { Tracked } from '../../synth/tracked';
 import { Validation } from '../../synth/validation';
 import { shareAcrossCopies } from '../../util/identity';
-import { integer, listOf, required, struct } from '../../util/shape';
+import { flag, listOf, required, struct } from '../../util/shape';
 import { toSpec } from '../../util/shape-writer';
 import { isToken, produceTokens } from '../../util/tokens';
 import { declaredBy } from '../application/build-spec';
+import { defaultsOf, withDefaults } from '../application/merged-defaults';
+import { asWaveAnnotation, waveAfterDependencies } from '../application/planned-waves';
 import { ArgoDeletionPolicy } from '../application/spec-options';
+import { IArgoApplication, ORDER_PROPS, SyncOrder } from '../application/sync-order';
 import { HELM_FORMAT_CHECK } from '../composition/helm-format-checks';
 
 /** Props for `ArgoApplicationSet`. */
@@ -40,9 +43,23 @@ export interface ArgoApplicationSetProps extends ArgoApplicationSetOptions {
   /**
    * The set's own place in its parent's sync.
    *
-   * @default 0
+   * @default - after everything in `dependsOn`, else 0
    */
   readonly syncWave?: number;
+
+  /**
+   * Siblings under one parent that must be synced and healthy before the set is applied.
+   *
+   * @default - none
+   */
+  readonly dependsOn?: IArgoApplication[];
+
+  /**
+   * Give its template the `ArgoDefaults` of its scopes.
+   *
+   * @default true
+   */
+  readonly useDefaults?: boolean;
 }
 
 const OPTIONS = struct(SET_OPTIONS);
@@ -51,8 +68,9 @@ const PROPS = struct<ArgoApplicationSetProps>(
     ...SET_OPTIONS,
     generators: required(listOf(GENERATOR)),
     template: required(TEMPLATE),
+    ...ORDER_PROPS,
     metadata: METADATA,
-    syncWave: integer,
+    useDefaults: flag,
   },
   {
     name: 'metadata.name for the set, or template.name',
@@ -66,13 +84,16 @@ const PROPS = struct<ArgoApplicationSetProps>(
  * Deleting the set deletes those Applications and their workloads, unless `syncPolicy.preserveResourcesOnDeletion` is
  * set.
  */
-export class ArgoApplicationSet extends ArgoResource {
+export class ArgoApplicationSet extends ArgoResource implements IArgoApplication {
   /**
    * Added to the `ignoreDifferences` of each Application.
    *
    * @internal
    */
   public readonly _alsoIgnored: Tracked<readonly ArgoIgnoreDifference[]>;
+
+  /** @internal */
+  public readonly _order: SyncOrder;
 
   private readonly props: ArgoApplicationSetProps;
 
@@ -81,13 +102,20 @@ export class ArgoApplicationSet extends ArgoResource {
     super(scope, id, 'ApplicationSet', given.metadata);
     this.props = given;
     this._alsoIgnored = new Tracked<readonly ArgoIgnoreDifference[]>(this, []);
+    this._order = new SyncOrder(this, { dependsOn: given.dependsOn });
     if (given.syncWave !== undefined) this.metadata.addAnnotation(SYNC_WAVE, asText(given.syncWave));
     Validation.of(this).add(this, HELM_FORMAT_CHECK);
   }
 
+  /** Has the parent apply this set after these siblings are synced and healthy. */
+  public addDependsOn(...dependencies: IArgoApplication[]): void {
+    this._order.add('dependencies', dependencies);
+  }
+
   /** @internal */
   protected _draft(given: BuildContext): Draft {
-    const { generators, template, syncPolicy, goTemplate = true } = this.props;
+    const { generators, syncPolicy, goTemplate = true } = this.props;
+    const template = this.templateWithDefaults();
     const context = { ...given, dialect: goTemplate ? GO_TEMPLATES : OLD_TEMPLATES };
     const isStrictByDefault = goTemplate && !predates(given.instance, '2.8');
     const goTemplateOptions = this.props.goTemplateOptions ?? (isStrictByDefault ? ['missingkey=error'] : []);
@@ -104,8 +132,16 @@ export class ArgoApplicationSet extends ArgoResource {
       ...declaredBy(template, given),
       saysIfPreserved: syncPolicy?.preserveResourcesOnDeletion !== undefined,
       wantsOrphans: template.deletionPolicy === ArgoDeletionPolicy.ORPHAN,
+      dependsOn: this._order.placesOfDependencies,
     };
-    return { spec, declared };
+    return { spec, annotations: asWaveAnnotation(waveAfterDependencies(this)), declared };
+  }
+
+  private templateWithDefaults(): ArgoApplicationTemplate {
+    const { template, useDefaults } = this.props;
+    const defaults = useDefaults === false || template.useDefaults === false ? undefined : defaultsOf(this);
+    if (!defaults) return template;
+    return { ...withDefaults(template, defaults), metadata: withInherited(template.metadata ?? {}, defaults) };
   }
 }
 

@@ -1,5 +1,5 @@
 import { asOperand } from './dialects';
-import { TYPED_MARK } from '../../model/go-template';
+import { asLiteral, TYPED_MARK } from '../../model/go-template';
 import { required, text as textShape } from '../../util/shape';
 import { readArgument, readTexts } from '../../util/shape-reader';
 
@@ -8,8 +8,7 @@ export class ArgoTemplate {
   /** Text whose `{{ }}` the ApplicationSet leaves alone, such as a template for Helm's `tpl`. */
   public static literal(text: string): string {
     const given = readArgument('ArgoTemplate.literal', 'text', text, required(textShape));
-    // A run of braces is escaped whole, so that no brace is left beside the escape's own.
-    return given.replace(/\{{2,}/g, (braces) => `{{\`${braces}\`}}`);
+    return asLiteral(given);
   }
 
   /**

@@ -5,7 +5,7 @@ import {
   TemplateSpec,
 } from '../../model/fields/template';
 import { withAdditions } from '../../model/manifest';
-import { Fields, required, struct, text } from '../../util/shape';
+import { Fields, flag, required, struct, text } from '../../util/shape';
 import { toSpec } from '../../util/shape-writer';
 import { buildSpec, SpecContext } from '../application/build-spec';
 import { ArgoSourceHydrator, HYDRATOR } from '../application/hydrator';
@@ -40,6 +40,13 @@ export interface ArgoTemplateOptions extends ArgoApplicationSpecOptions {
 export interface ArgoApplicationTemplate extends ArgoTemplateOptions {
   /** Its name, such as `web-{{ .name }}`. */
   readonly name: string;
+
+  /**
+   * Take the `ArgoDefaults` of the set's scopes.
+   *
+   * @default - as the set's `useDefaults` says
+   */
+  readonly useDefaults?: boolean;
 }
 
 /**
@@ -63,7 +70,7 @@ const OPTIONS: Fields<ArgoTemplateOptions> = {
 };
 
 export const TEMPLATE = struct<ArgoApplicationTemplate>(
-  { ...OPTIONS, name: required(text) },
+  { ...OPTIONS, name: required(text), useDefaults: flag },
   { chart: 'sources: [ArgoSource.helm({ chart, values })]' },
 );
 export const TEMPLATE_OVERRIDE = struct<ArgoTemplateOverride>({ ...OPTIONS, name: text });

@@ -12,7 +12,8 @@ import { originOf } from '../../synth/place';
 import { within } from '../../util/errors';
 import { flag, opaque, positive, required, struct, text, texts } from '../../util/shape';
 import { readArgument } from '../../util/shape-reader';
-import { APPLICATION, ArgoApplication, IArgoApplication } from '../application/application';
+import { APPLICATION, ArgoApplication } from '../application/application';
+import { IArgoApplication } from '../application/sync-order';
 import { HelmRegistryOptions, REGISTRY_FIELDS } from '../helm/registry-options';
 
 /** Options for `ArgoTesting.render`. */

@@ -1,0 +1,31 @@
+import { Problems } from './check';
+import { Entry } from '../model/entry';
+import { warning } from '../model/finding';
+import { formatPath } from '../util/errors';
+import { findStrings, PlacedString } from '../util/json';
+
+// Digits and a slash after the colon are a port and a path.
+const PASSWORD = /:\/\/[^\s/:@]{0,200}:(?!\d+\/)(?<secret>[^\s@]{1,500})@(?!sha\d+:)/g;
+const TOKEN_AS_USER = /:\/\/(?<secret>(gh[opsu]_|github_pat_|glpat-)[\w.-]{1,500}|[A-Za-z\d]{40,500})@/g;
+const TOKEN_IN_QUERY = /:\/\/[^\s?]{1,500}\?([^\s]{0,500}&)?(\w{0,20}token|password)=(?<secret>[^\s&"]+)/gi;
+/** An OCI registry has no scheme. */
+const WITHOUT_SCHEME = /^[\w.%+-]{1,200}:(?!\/\/|\d+\/)(?<secret>[^\s@]{1,500})@(?!sha\d+:)/g;
+
+/** A template, a variable or a plugin's placeholder, which is filled in later. */
+const FILLED_IN_LATER = /^(\$|\{\{|<|%[sv]$)|\$[({]/;
+
+const FIX = 'put it in an ArgoRepository or ArgoRepositoryCredentials, or in a Secret that the workload reads';
+
+export function* checkUrlPasswords({ manifest }: Entry): Problems {
+  const suspects = findStrings(manifest, [], (text) => text.includes('@') || text.includes('?'));
+  for (const { at } of suspects.filter(holdsPassword)) {
+    yield warning(at, `${formatPath(at)} has a password in an address, where git and Argo CD's UI show it`, FIX);
+  }
+}
+
+function holdsPassword({ text, at }: PlacedString): boolean {
+  const isRepository = ['repoURL', 'url'].includes(String(at.at(-1)));
+  const patterns = [PASSWORD, TOKEN_AS_USER, TOKEN_IN_QUERY, ...(isRepository ? [WITHOUT_SCHEME] : [])];
+  const secrets = patterns.flatMap((pattern) => [...text.matchAll(pattern)]).map(({ groups }) => groups!.secret);
+  return secrets.some((secret) => !FILLED_IN_LATER.test(secret));
+}

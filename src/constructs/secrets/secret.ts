@@ -1,0 +1,113 @@
+import { ApiObjectMetadata } from 'cdk8s';
+import { Construct } from 'constructs';
+import { carrierFor, WRITERS } from './carriers';
+import { FieldText } from './field-text';
+import { SYNC_WAVE } from '../../model/annotations';
+import { CarrierKind } from '../../model/fields/secret-value';
+import { METADATA } from '../../model/manifest';
+import { SECRET_TYPE, SecretType } from '../../model/secret';
+import { Address, possibleUsersOfSecret, usersOfSecret } from '../../model/secret-users';
+import { BuildContext, Draft } from '../../synth/api-object';
+import { parentOf } from '../../synth/claims';
+import { pathOf } from '../../synth/construct-props';
+import { Resolution } from '../../synth/resolution';
+import { ArgoResource } from '../../synth/resource';
+import { inventoryBeforeSecrets } from '../../synth/snapshot';
+import { Validation } from '../../synth/validation';
+import { within } from '../../util/errors';
+import { Fields } from '../../util/shape';
+import { asWaveAnnotation, waveAfterDependencies, waveBeforeUsers } from '../application/planned-waves';
+import { IArgoApplication, ORDER_PROPS, SyncOrder } from '../application/sync-order';
+import { byConstruct } from '../application/users';
+import { HELM_FORMAT_CHECK } from '../composition/helm-format-checks';
+
+/** What repositories, credentials and clusters all take. */
+export interface ArgoSecretOptions {
+  /**
+   * The object's own metadata. Its labels and annotations reach the Secret too, whatever kind is written.
+   *
+   * @default - the construct's id for a name, in Argo CD's namespace
+   */
+  readonly metadata?: ApiObjectMetadata;
+
+  /**
+   * Its place in its parent's sync.
+   *
+   * @default - after everything in `dependsOn`, else before the siblings that need it
+   */
+  readonly syncWave?: number;
+
+  /**
+   * Siblings under one parent that must be synced and healthy first, such as the operator that makes the Secret.
+   *
+   * @default - none
+   */
+  readonly dependsOn?: IArgoApplication[];
+}
+
+export const SECRET_OPTIONS: Fields<ArgoSecretOptions> = { ...ORDER_PROPS, metadata: METADATA };
+
+/** What a construct's resolved props come to. */
+export interface SecretDraft {
+  readonly type: SecretType;
+  readonly address: Address;
+  readonly fields: Record<string, FieldText>;
+  readonly labels?: Record<string, string>;
+  readonly annotations?: Record<string, string>;
+}
+
+/**
+ * The base of repositories, credentials and clusters. Do not extend it yourself.
+ *
+ * Its `ArgoSecretValue`s decide whether a Secret, an ExternalSecret or a SealedSecret is written.
+ */
+export abstract class ArgoSecret extends ArgoResource implements IArgoApplication {
+  /** @internal */
+  public readonly _order: SyncOrder;
+
+  protected constructor(scope: Construct, id: string, options: ArgoSecretOptions) {
+    const { metadata, syncWave, dependsOn, ...settings } = options;
+    super(
+      scope,
+      id,
+      within(pathOf(scope, id), () => carrierFor(settings)),
+      metadata,
+    );
+    this._order = new SyncOrder(this, { syncWave, dependsOn });
+    Validation.of(this).add(this, HELM_FORMAT_CHECK);
+  }
+
+  /** Has the parent apply this object after these siblings are synced and healthy. */
+  public addDependsOn(...dependencies: IArgoApplication[]): void {
+    this._order.add('dependencies', dependencies);
+  }
+
+  /** @internal */
+  protected abstract _secret(resolution: Resolution): SecretDraft;
+
+  /** @internal */
+  protected _draft({ resolution }: BuildContext): Draft<object | undefined> {
+    const secret = this._secret(resolution);
+    const own = this._object.metadata.resolved();
+    const { [SYNC_WAVE]: givenWave, ...ownAnnotations } = own.annotations ?? {};
+    const labels = { ...own.labels, ...secret.labels, [SECRET_TYPE]: secret.type };
+    const annotations = { ...ownAnnotations, ...secret.annotations };
+    const write = WRITERS[this._object.kind as CarrierKind];
+    const draft = write({ name: own.name, labels, annotations, fields: secret.fields }, resolution);
+
+    const wave = resolution.one(this._order.props.syncWave) ?? (givenWave ? undefined : this.defaultWave(secret));
+    return {
+      ...draft,
+      annotations: { ...draft.annotations, ...asWaveAnnotation(wave) },
+      declared: { dependsOn: this._order.placesOfDependencies },
+    };
+  }
+
+  private defaultWave({ type, address }: SecretDraft): number | undefined {
+    if (this._order.dependencies.length > 0) return waveAfterDependencies(this);
+    if (!parentOf(this)) return undefined;
+    const inventory = inventoryBeforeSecrets(this.node.root);
+    const users = [...usersOfSecret(inventory, type, address), ...possibleUsersOfSecret(inventory, type)];
+    return waveBeforeUsers(this, [...byConstruct(this, users, (user) => user).keys()]);
+  }
+}

@@ -1,0 +1,69 @@
+/** The repositories, credentials and clusters that one Argo CD is known to have. It may have others. */
+import { clusterOf, IN_CLUSTER } from './application';
+import { Cluster, clusterIn } from './cluster';
+import { ArgoDestination } from './fields/application';
+import { normalizeRepository } from './repository-url';
+import { PlacedSecret, SecretType, textOf } from './secret';
+import { groupBy, unique } from '../util/collections';
+
+export class KnownSecrets {
+  public readonly clusters: readonly Cluster[];
+  public readonly repositories: readonly PlacedSecret[];
+  public readonly credentials: readonly PlacedSecret[];
+
+  private readonly clustersByName: ReadonlyMap<string | undefined, Cluster[]>;
+  private readonly clustersByServer: ReadonlyMap<string | undefined, Cluster[]>;
+  private readonly repositoriesByUrl: ReadonlyMap<string | undefined, PlacedSecret[]>;
+
+  constructor(secrets: readonly PlacedSecret[]) {
+    const ofType = (wanted: SecretType): PlacedSecret[] => secrets.filter(({ type }) => type === wanted);
+    this.clusters = ofType('cluster').map(clusterIn);
+    this.repositories = ofType('repository');
+    this.credentials = ofType('repo-creds');
+    this.clustersByName = groupBy(this.clusters, ({ name }) => name);
+    this.clustersByServer = groupBy(this.clusters, ({ server }) => server);
+    this.repositoriesByUrl = groupBy(this.repositories, repositoryKeyOf);
+  }
+
+  /** Those that a destination names. There are several if the app has two Argo CDs and no instances. */
+  public clustersAt(destination: ArgoDestination): readonly Cluster[] {
+    const byName = destination.name ? this.clustersByName.get(destination.name) : undefined;
+    return byName ?? this.clustersByServer.get(clusterOf(destination)) ?? [];
+  }
+
+  /** One text for a destination's cluster, whether it goes by its name or by its address. */
+  public addressOf(destination: ArgoDestination): string {
+    const servers = unique(this.clustersAt(destination).map(({ server }) => server));
+    return (servers.length === 1 && servers[0]) || clusterOf(destination);
+  }
+
+  /** Whether a destination is, or may be, one of these clusters or Argo CD's own. */
+  public mayHaveCluster(destination: ArgoDestination): boolean {
+    const byField = destination.name ? this.clustersByName : this.clustersByServer;
+    return clusterOf(destination) === IN_CLUSTER || this.clustersAt(destination).length > 0 || byField.has(undefined);
+  }
+
+  /** The Secrets of this very repository, for any project. */
+  public repositoriesAt(url: string): readonly PlacedSecret[] {
+    if (this.repositories.length === 0) return [];
+    return this.repositoriesByUrl.get(normalizeRepository(url) || url) ?? [];
+  }
+
+  /** The credentials that a repository inherits if it has none: those with the longest prefix. */
+  public credentialsFor(url: string): PlacedSecret | undefined {
+    if (this.credentials.length === 0) return undefined;
+    const address = normalizeRepository(url);
+    const matches = this.credentials.filter((each) => prefixOf(each) !== '' && address.startsWith(prefixOf(each)));
+    return matches.sort((a, b) => prefixOf(b).length - prefixOf(a).length)[0];
+  }
+}
+
+/** The same for two Secrets of one repository. Nothing, if its address cannot be known. */
+export function repositoryKeyOf(secret: PlacedSecret): string | undefined {
+  const url = textOf(secret, 'url');
+  return url && (normalizeRepository(url) || url);
+}
+
+function prefixOf(credentials: PlacedSecret): string {
+  return normalizeRepository(textOf(credentials, 'url') ?? '');
+}
