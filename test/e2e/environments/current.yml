@@ -12,3 +12,4 @@ dependencies:
   - terraform-provider-helm=3.1.2
   - terraform-provider-kubernetes=3.1.0
   - time=1.9
+  - kubeseal=0.27.1

@@ -1,4 +1,5 @@
 import { generateKeyPairSync, randomUUID } from 'crypto';
+import * as fs from 'fs';
 import * as path from 'path';
 import { App, Chart } from 'cdk8s';
 import { eventually, freePort, Processes } from './processes';
@@ -15,6 +16,8 @@ export class Cluster {
   public readonly kubeconfig = path.join(this.folder, 'kubeconfig');
   public readonly processes = new Processes(this.folder);
   public readonly token = randomUUID();
+  /** A second token, which breaks JSON that is put together without escapes. */
+  public readonly oddToken = `"q\\n{{.x}}<${randomUUID()}\\`;
   public server = '';
 
   constructor(private readonly bin = CURRENT) {
@@ -25,6 +28,11 @@ export class Cluster {
   /** The environment for a tool that talks to this cluster. */
   public env(bin?: string) {
     return { ...toolEnv(bin), KUBECONFIG: this.kubeconfig };
+  }
+
+  /** As PEM. */
+  public get authority() {
+    return fs.readFileSync(path.join(this.folder, 'certs', 'apiserver.crt'), 'utf8');
   }
 
   public kubectl(...args: string[]) {
@@ -74,7 +82,7 @@ export class Cluster {
     this.server = `https://127.0.0.1:${api}`;
     writeFiles(this.folder, {
       'sa.key': generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' }),
-      'tokens.csv': `${this.token},admin,1,system:masters\n`,
+      'tokens.csv': `${this.token},admin,1,system:masters\n"${this.oddToken.replaceAll('"', '""')}",odd,2,system:masters\n`,
       kubeconfig: JSON.stringify({
         apiVersion: 'v1',
         kind: 'Config',
