@@ -6,7 +6,7 @@ import { importer } from './import';
 import { WORK } from './measure';
 import { render } from './render';
 import { slips } from './slips';
-import { load, marking, projects, synth, trees } from './synth';
+import { defaults, load, marking, projects, synth, trees } from './synth';
 import install from '../test/e2e/harness/install';
 
 const SUITES: Record<string, () => void | Promise<void>> = {
@@ -16,6 +16,7 @@ const SUITES: Record<string, () => void | Promise<void>> = {
   crds,
   trees,
   projects,
+  defaults,
   growth,
   import: importer,
   render,

@@ -57,6 +57,25 @@ export function projects(): void {
   target('CPU with one such project, against without', ratio(costs.allowWhatIsUsed, costs['no project']), 1.3);
 }
 
+export function defaults(): void {
+  const outputs = ['plain', 'repeated', 'shared'].map((form) => outputOf(program('defaults', form)));
+  if (new Set(outputs).size > 1) throw new Error('the three forms give different manifests');
+
+  const costs = measure('1000 Applications over 100 clusters', {
+    'plain cdk8s': program('defaults', 'plain'),
+    'props repeated': program('defaults', 'repeated'),
+    defaults: program('defaults', 'shared'),
+  });
+  target('CPU with defaults, against props repeated', ratio(costs.defaults, costs['props repeated']), 1.15);
+  console.log(`  against plain cdk8s: ${ratio(costs.defaults, costs['plain cdk8s']).toFixed(2)}`);
+}
+
+function outputOf([node, ...args]: Command): string {
+  const outdir = fs.mkdtempSync(path.join(WORK, 'output-'));
+  execFileSync(node, args, { env: { ...process.env, CDK8S_OUTDIR: outdir } });
+  return fs.readFileSync(path.join(outdir, 'apps.k8s.yaml'), 'utf8');
+}
+
 export function load(): void {
   const [node, ...args] = program('load');
   console.log('\nLoading the library');
