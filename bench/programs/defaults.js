@@ -24,8 +24,9 @@ function withConstructs(usesDefaults) {
     const scope = new Construct(chart, `on-${name}`);
     const bearerToken = argo.ArgoSecretValue.fromExternalSecret({ store: 'vault', key: name });
     const cluster = new argo.ArgoCluster(scope, name, { server: `https://${name}.example.com`, bearerToken });
-    if (usesDefaults)
-      {new argo.ArgoDefaults({ destination: cluster.destination(), labels: { cluster: name } }).applyTo(scope);}
+    if (usesDefaults) {
+      new argo.ArgoDefaults({ destination: cluster.destination(), labels: { cluster: name } }).applyTo(scope);
+    }
 
     for (let t = 0; t < TEAMS; t++) {
       const team = `team-${t}`;

@@ -17,10 +17,16 @@ const FILLED_IN_LATER = /^(\$|\{\{|<|%[sv]$)|\$[({]/;
 const FIX = 'put it in an ArgoRepository or ArgoRepositoryCredentials, or in a Secret that the workload reads';
 
 export function* checkUrlPasswords({ manifest }: Entry): Problems {
-  const suspects = findStrings(manifest, [], (text) => text.includes('@') || text.includes('?'));
+  // Most manifests have neither sign, and one look at their JSON saves a walk through all their values.
+  if (!hasSignOfCredentials(JSON.stringify(manifest))) return;
+  const suspects = findStrings(manifest, [], hasSignOfCredentials);
   for (const { at } of suspects.filter(holdsPassword)) {
     yield warning(at, `${formatPath(at)} has a password in an address, where git and Argo CD's UI show it`, FIX);
   }
+}
+
+function hasSignOfCredentials(text: string): boolean {
+  return text.includes('@') || text.includes('?');
 }
 
 function holdsPassword({ text, at }: PlacedString): boolean {
