@@ -17,6 +17,10 @@ export class Log {
     this.print(where, 'note', message);
   }
 
+  public unknown(where: string, message: string): void {
+    this.print(where, 'unknown', message);
+  }
+
   private print(where: string, label: string, message: string): void {
     console.error(printable(`${where}: ${label}: ${message}`));
   }

@@ -13,8 +13,10 @@ import {
   kubernetesVersion,
   namespaceName,
   registryNames,
+  repositoryFolders,
+  settingValues,
 } from './option-values';
-import { RenderCommandOptions } from './render/command';
+import type { RenderCommandOptions, TreeCommandOptions } from './tree-options';
 import { ArgoTrackingMethod } from '../model/instance';
 import { messageOf } from '../util/errors';
 
@@ -28,6 +30,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .exitOverride()
     .configureOutput({ outputError: (message, write) => write(printable(message)) });
   addCheck(program);
+  addExpand(program);
   addImport(program);
   addRender(program);
 
@@ -71,34 +74,75 @@ function addImport(program: Command): void {
     .action(exitingWith(runImport));
 }
 
+function addExpand(program: Command): void {
+  const command = program
+    .command('expand')
+    .description('Print the Applications that each ApplicationSet generates')
+    .argument('<paths...>', PATHS)
+    .option('--strict', 'fail if something is unknown')
+    .action(exitingWith(runExpand));
+  for (const option of [...treeOptions(), ...toolOptions()]) command.addOption(option);
+}
+
 function addRender(program: Command): void {
-  program
+  const disable = new Option('--disable <checks>', 'checks to switch off, split by commas; may be repeated');
+  const onlyWithAll = [...treeOptions(), disable.argParser(checkNames)];
+  const command = program
     .command('render')
     .description('Print what Argo CD would deploy for each Application of a synth output')
     .argument('<paths...>', PATHS)
+    .option('--all', 'render every kind of source, expand sets, and follow Applications that deploy Applications')
     .option('-o, --out <folder>', 'write one file for each Application there, and nothing to standard output')
-    .option('--strict', 'fail on a value that the chart does not know')
+    .option('--strict', 'fail on a value that the chart does not know, and with --all if something is unknown')
     .option(
       '--kube-version <version>',
       "the destination cluster's version (default: the one that Helm was built for)",
       kubernetesVersion,
     )
     .option('--api-versions <list>', "the cluster's other APIs, split by commas; may be repeated", commaList)
-    .option('--argocd-namespace <name>', 'the namespace that Argo CD runs in', 'argocd')
-    .option('--helm-executable <program>', 'the Helm to run', 'helm')
     .option('--plain-http-registries <hosts>', 'the OCI registries that have no TLS, split by commas', registryNames)
     .option('--cache-dir <folder>', 'where charts are kept (default: cdk8s-argocd in $XDG_CACHE_HOME or ~/.cache)')
-    .option('--timeout-seconds <n>', 'how long one run of Helm or git may take', count, 120)
     .option('-j, --jobs <n>', 'how many to render at a time', count, os.availableParallelism() + 1)
-    .action(exitingWith(loadAndRunRender));
+    .hook('preAction', () => {
+      const stray = onlyWithAll.find((option) => command.getOptionValue(option.attributeName()) !== undefined);
+      if (stray && !command.getOptionValue('all')) command.error(`error: option '${stray.long}' needs --all`);
+    })
+    .action(exitingWith(runRender));
+  for (const option of toolOptions()) command.addOption(option);
+  for (const option of onlyWithAll) command.addOption(option.helpGroup('With --all:'));
 }
 
-/** The libraries that it needs take as long to load as the other commands take to run. */
-function loadAndRunRender(paths: readonly string[], options: RenderCommandOptions): Promise<boolean> {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  const { runRender } = require('./render/command') as typeof import('./render/command');
-  return runRender(paths, options);
+function toolOptions(): Option[] {
+  return [
+    new Option('--argocd-namespace <name>', 'the namespace that Argo CD runs in').default('argocd'),
+    new Option('--helm-executable <program>', 'the Helm to run').default('helm'),
+    new Option('--timeout-seconds <n>', 'how long one run of a program may take').argParser(count).default(120),
+  ];
 }
+
+function treeOptions(): Option[] {
+  const repo = new Option('--repo <url=folder>', 'read this repository from a folder; may be repeated');
+  const setting = new Option('--setting <key=value>', 'a setting of Argo CD, such as kustomize.buildOptions');
+  return [
+    repo.argParser(repositoryFolders),
+    new Option('--branch <name>', "the branch that the working tree stands for (default: the remote's, else main)"),
+    new Option('--offline', 'fetch nothing; what is not in a folder or the cache is unknown'),
+    new Option('--generator-results <file>', 'the results of generators that ask a service'),
+    setting.argParser(settingValues),
+    new Option('--argocd-version <version>', 'the release of Argo CD (default: 3.5)').argParser(argoVersion),
+  ];
+}
+
+// The libraries that these two need take as long to load as the other commands take to run.
+/* eslint-disable @typescript-eslint/no-require-imports */
+function runExpand(paths: readonly string[], options: TreeCommandOptions): Promise<boolean> {
+  return (require('./expand') as typeof import('./expand')).runExpand(paths, options);
+}
+
+function runRender(paths: readonly string[], options: RenderCommandOptions): Promise<boolean> {
+  return (require('./render/command') as typeof import('./render/command')).runRender(paths, options);
+}
+/* eslint-enable @typescript-eslint/no-require-imports */
 
 type Run<Options> = (paths: readonly string[], options: Options) => Promise<boolean>;
 

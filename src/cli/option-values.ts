@@ -3,6 +3,8 @@ import { isRegistryName } from '../helm/chart';
 import { ArgoCheck } from '../model/check-names';
 import { namespaceProblem } from '../model/names';
 import { isBefore, parseVersion } from '../model/version';
+import { SETTING_KEYS, SettingValues } from '../render/settings';
+import { isFolder } from '../util/files';
 import { positive } from '../util/shape';
 
 // Each function reads the value of an option, or throws what commander reports as a wrong command line.
@@ -43,4 +45,17 @@ export function checkNames(given: string, earlier: readonly string[] = []): stri
   const names = commaList(given, earlier);
   if (names.every((name) => known.includes(name))) return names;
   throw new InvalidArgumentError(`The checks are ${known.sort().join(', ')}.`);
+}
+
+export function repositoryFolders(given: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, url, folder] = /^(.+)=(.+)$/.exec(given) ?? [];
+  if (!url) throw new InvalidArgumentError('It must be URL=FOLDER.');
+  if (!isFolder(folder)) throw new InvalidArgumentError(`${folder} is not a folder.`);
+  return { ...earlier, [url]: folder };
+}
+
+export function settingValues(given: string, earlier: SettingValues = {}): SettingValues {
+  const [, key, value] = /^([^=]+)=(.*)$/.exec(given) ?? [];
+  if (SETTING_KEYS.includes(key)) return { ...earlier, [key]: value };
+  throw new InvalidArgumentError(`It must be KEY=VALUE, and the keys are ${SETTING_KEYS.join(', ')}.`);
 }

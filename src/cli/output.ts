@@ -1,6 +1,13 @@
 import * as fs from 'fs';
 import { promisify } from 'util';
+import { writeValues } from '../helm/values-writer';
 import { messageOf } from '../util/errors';
+import { JsonMap } from '../util/json';
+
+/** Objects as YAML, each under a comment that says whose it is. */
+export function asDocuments(objects: readonly object[], comment: string): string {
+  return objects.map((object) => `---\n# ${comment}\n${writeValues(object as JsonMap)}`).join('');
+}
 
 /** Writes a command's result to standard output. A reader that stops early, as `head` does, is no fault. */
 export async function printResult(text: string): Promise<void> {

@@ -4,12 +4,13 @@ import { Fetched } from './fetched';
 import { clone } from './git';
 import { Helm } from './helm';
 import { OciRepository, RegistryAccessError } from './registry';
+import { Review } from './review';
 import { isVersionOrRange } from './revision';
 import { Workspace } from './workspace';
 import { ChartLocation, isExactVersion, OCI_SCHEME, pullArguments, registryOf } from '../helm/chart';
 import { readMapFile } from '../helm/chart-folder';
 import { withoutCredentials } from '../util/credentials';
-import { messageOf, quote } from '../util/errors';
+import { messageOf, quote, UnknownError } from '../util/errors';
 
 /** Gets each chart and repository once. */
 export class Fetcher {
@@ -17,26 +18,41 @@ export class Fetcher {
     private readonly workspace: Workspace,
     private readonly helm: Helm,
     private readonly cache?: ChartCache,
+    private readonly review?: Review,
   ) {}
 
   public async fetch(location: ChartLocation): Promise<Fetched> {
-    const { repoURL, chart } = location;
+    const { repoURL, chart, tagPrefix } = location;
     const revision = location.targetRevision || 'HEAD';
     const get = (): Promise<Fetched> =>
-      pullArguments(location) ? this.pull(location) : clone(this.workspace, repoURL, revision);
+      pullArguments(location) ? this.pull(location) : this.checkOut(repoURL, revision, tagPrefix);
     try {
-      return await this.workspace.once([repoURL, chart, revision], get);
+      return await this.workspace.once([repoURL, chart, revision, tagPrefix], get);
     } catch (error) {
+      if (error instanceof UnknownError) throw error;
       const what = chart ? `the chart ${chart} from ${repoURL}` : repoURL;
       const cause = withAdvice(messageOf(error), repoURL);
       throw new Error(withoutCredentials(`cannot fetch ${what} at ${quote(revision)}: ${cause}`, [repoURL]));
     }
   }
 
+  private async checkOut(url: string, revision: string, tagPrefix: string | undefined): Promise<Fetched> {
+    const copy = await this.review?.copyOf(url, revision);
+    if (copy) return copy;
+    if (!this.helm.isOffline) return clone(this.workspace, url, revision, tagPrefix);
+
+    const branch = await this.review?.branchOf(url);
+    const fix = branch
+      ? `its folder stands for ${quote(branch)}, so name this branch with --branch, or leave out --offline`
+      : 'name a folder that holds it with --repo URL=FOLDER, or leave out --offline';
+    throw new UnknownError(`${quote(url)} at ${quote(revision)} would have to be fetched`, fix);
+  }
+
   private async pull(location: ChartLocation): Promise<Fetched> {
     const cache = isExactVersion(location.targetRevision ?? '') ? this.cache : undefined;
     const kept = cache?.restore(location, this.workspace.newFolder());
     if (kept) return kept;
+    this.helm.requireNetwork(`${quote(location.chart ?? location.repoURL)} at ${quote(location.targetRevision ?? '')}`);
     const isArtifact = OCI_SCHEME.test(location.repoURL);
     const fetched = await (isArtifact ? this.pullArtifact(location) : this.pullChart(location));
     cache?.keep(location, fetched);

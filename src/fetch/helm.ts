@@ -1,11 +1,12 @@
 import * as fs from 'fs';
 import * as path from 'path';
+import { FEWER_COLLECTIONS } from './programs';
 import { loginFor } from './registry-login';
 import { Workspace } from './workspace';
 import { ChartLocation, isInRegistries, pullArguments } from '../helm/chart';
 import { dependenciesOf, isChartFolder, missingDependencies, readMapFile } from '../helm/chart-folder';
 import { withoutCredentials } from '../util/credentials';
-import { messageOf } from '../util/errors';
+import { messageOf, quote, UnknownError } from '../util/errors';
 
 /** An entry of Helm's repositories.yaml. Its other fields, such as a password, go along with it. */
 interface Repository {
@@ -17,10 +18,9 @@ export interface HelmOptions {
   readonly helmExecutable?: string;
   /** The OCI registries that have no TLS, as `host:port`. */
   readonly plainHttpRegistries?: string[];
+  /** Whether what would have to be fetched is unknown. */
+  readonly offline?: boolean;
 }
-
-/** A run of Helm is short, and spends a third of it collecting garbage unless it is told to wait. */
-const FEWER_COLLECTIONS = { GOGC: process.env.GOGC ?? 'off', GOMEMLIMIT: process.env.GOMEMLIMIT ?? '256MiB' };
 
 /** Runs Helm with the user's own credentials, and changes none of its configuration. */
 export class Helm {
@@ -28,6 +28,20 @@ export class Helm {
     private readonly workspace: Workspace,
     private readonly options: HelmOptions = {},
   ) {}
+
+  /** A relative path starts at our working directory. */
+  public get program(): string {
+    const { helmExecutable = 'helm' } = this.options;
+    return path.basename(helmExecutable) === helmExecutable ? helmExecutable : path.resolve(helmExecutable);
+  }
+
+  public get isOffline(): boolean {
+    return this.options.offline ?? false;
+  }
+
+  public requireNetwork(what: string): void {
+    if (this.isOffline) throw new UnknownError(`${what} would have to be fetched`, 'leave out --offline');
+  }
 
   public isPlainHttp(url: string): boolean {
     return isInRegistries(url, this.options.plainHttpRegistries);
@@ -72,6 +86,8 @@ export class Helm {
   /** It changes the chart's folder, and does nothing unless some are missing. */
   public async buildDependencies(chart: string): Promise<void> {
     if (missingDependencies(chart).length === 0) return;
+    const remote = dependenciesOf(chart).find(({ repository }) => repository && !/^file:/.test(repository));
+    if (remote) this.requireNetwork(`the chart's dependency ${quote(String(remote.name))}`);
     const known = await this.knownRepositories();
     const urls = [...new Set(dependenciesOf(chart).map(({ repository }) => String(repository)))];
     const repositories = urls.flatMap((url, index) => {
@@ -115,7 +131,7 @@ export class Helm {
   }
 
   private run(args: readonly string[], options: { cwd?: string; env?: NodeJS.ProcessEnv } = {}): Promise<string> {
-    return this.workspace.run({ program: this.options.helmExecutable ?? 'helm', args, ...options });
+    return this.workspace.run({ program: this.program, args, ...options });
   }
 }
 

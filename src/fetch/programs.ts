@@ -15,6 +15,9 @@ export interface Command {
   readonly input?: string;
 }
 
+/** A run of Helm or Kustomize is short, and spends a third of it collecting garbage unless it is told to wait. */
+export const FEWER_COLLECTIONS = { GOGC: process.env.GOGC ?? 'off', GOMEMLIMIT: process.env.GOMEMLIMIT ?? '256MiB' };
+
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const MAX_MESSAGE_LENGTH = 4000;
 

@@ -7,6 +7,10 @@ import { quote } from '../util/errors';
 /** What Go's semver takes for one version, which may lack its last parts. */
 const VERSION = /^v?\d+(\.\d+){0,2}([-+][\w.+-]+)?$/;
 
+export function isVersion(revision: string): boolean {
+  return VERSION.test(revision);
+}
+
 /** Whether Argo CD matches this revision against tags. `1.x` is such a range, and `release-1.x` is a branch. */
 export function isVersionRange(revision: string): boolean {
   if (revision === '' || VERSION.test(revision)) return false;
@@ -40,9 +44,13 @@ export function isVersionOrRange(revision: string): boolean {
 }
 
 /** Why git cannot be asked for this revision, if it cannot. */
+export function optionProblem(revision: string): string | undefined {
+  if (!revision.startsWith('-')) return undefined;
+  return `git would take the revision ${quote(revision)} for an option; name a branch, a tag or a commit`;
+}
+
+/** The same, for a script or a module that does not look at the tags. */
 export function gitRevisionProblem(revision: string, tagPrefix?: string): string | undefined {
-  const fix = 'name a branch, a tag or a commit';
-  if (revision.startsWith('-')) return `git would take the revision ${quote(revision)} for an option; ${fix}`;
-  if (!tagPrefix && !isVersionRange(revision)) return undefined;
-  return `only Argo CD can match the range ${quote(revision)} against git tags; ${fix}`;
+  if (!tagPrefix && !isVersionRange(revision)) return optionProblem(revision);
+  return `only Argo CD can match the range ${quote(revision)} against git tags; name a branch, a tag or a commit`;
 }

@@ -8,14 +8,17 @@ type Answer<Result> = { readonly result: Result } | { readonly error: string };
 
 const ORPHAN_CHECK_MILLISECONDS = 100;
 
+export function packageFolder(): string {
+  return path.dirname(require.resolve('cdk8s-argocd/package.json'));
+}
+
 /**
  * Runs a module that calls `serve`, and waits for its result.
  *
  * @param module Its path in `src`, with no extension.
  */
 export function runWorker<Request, Result>(module: string, request: Request): Result {
-  const packageFolder = path.dirname(require.resolve('cdk8s-argocd/package.json'));
-  const { stdout, stderr, signal, error } = spawnSync(process.execPath, [path.join(packageFolder, 'lib', module)], {
+  const { stdout, stderr, signal, error } = spawnSync(process.execPath, [path.join(packageFolder(), 'lib', module)], {
     input: JSON.stringify(request),
     // A debugger or a loader is meant for the user's program.
     env: { ...process.env, NODE_OPTIONS: '' },

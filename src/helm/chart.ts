@@ -4,6 +4,7 @@ export interface ChartLocation {
   readonly chart?: string;
   readonly path?: string;
   readonly targetRevision?: string;
+  readonly tagPrefix?: string;
 }
 
 export const OCI_SCHEME = /^oci:\/\//i;

@@ -2,7 +2,7 @@
 import * as path from 'path';
 import { sourcesOf } from './application';
 import { ArgoCheck } from './check-names';
-import { Batch, Entry, namespaceEntry, Origin } from './entry';
+import { Batch, Entry, namespaceEntry, Origin, Place } from './entry';
 import { ApplicationSpec } from './fields/application';
 import { isCarrier } from './fields/carriers';
 import { Finding } from './finding';
@@ -51,40 +51,63 @@ export function findingOfFailure(failure: unknown, origin: Origin): Finding {
   return { level: 'error', origin, at: failure instanceof DataError ? failure.path : [], cause: messageOf(failure) };
 }
 
-/** An object whose fields have the wrong types is left out, and has a finding. */
-export function inventoryOfFiles(
-  objects: readonly FileObject[],
-  options: ReadingOptions,
-): { inventory: Inventory; findings: Finding[] } {
+/** An object as it was read, and where it is. */
+export interface PlacedObject extends Place {
+  readonly object: JsonMap;
+  /** Gives the batches that it deploys. */
+  deploys(manifest: Manifest): readonly Batch[];
+}
+
+export interface ReadInventory {
+  readonly inventory: Inventory;
+  readonly findings: Finding[];
+}
+
+export function inventoryOfFiles(objects: readonly FileObject[], options: ReadingOptions): ReadInventory {
   const batches = batchesByFile(objects.map(({ file }) => file));
   const ofCharts = unique(batches.values()).filter(({ isGuess }) => !isGuess);
+  const placed = objects.map((input): PlacedObject => {
+    const batch = batches.get(input.file)!;
+    return {
+      object: input.object,
+      origin: originInFile(input, options.disabledChecks),
+      batch,
+      instance: options.instance,
+      deploys: (manifest) => chartsDeployedBy(manifest, batch, ofCharts),
+    };
+  });
+  return inventoryOfObjects(placed, options);
+}
+
+/** An object whose fields have the wrong types is left out, and has a finding. */
+export function inventoryOfObjects(
+  objects: readonly PlacedObject[],
+  options: Pick<ReadingOptions, 'namespace' | 'onUnknownField'>,
+): ReadInventory {
   const entries: Entry[] = [];
   const namespaces: Entry[] = [];
   const findings: Finding[] = [];
 
-  for (const input of objects) {
-    const { object, file } = input;
-    const origin = originInFile(input, options.disabledChecks);
-    const place = { origin, batch: batches.get(file)!, instance: options.instance };
+  for (const { object, deploys, ...place } of objects) {
     if (object.apiVersion === 'v1' && object.kind === 'Namespace') {
       namespaces.push(namespaceEntry(place, String(getPath(object, ['metadata', 'name']))));
     }
     const isSecret = isCarrier(object) && isForArgoCd(object);
     if (!argoKindOf(object) && !isSecret) continue;
     try {
-      const onUnknown: UnknownField = (at, _value, known) => options.onUnknownField?.(origin, at, known);
+      const onUnknown: UnknownField = (at, _value, known) => options.onUnknownField?.(place.origin, at, known);
       // We know only some of a carrier's fields.
       const manifest = readManifest(object, isSecret ? undefined : onUnknown);
       manifest.metadata.namespace ||= options.namespace;
-      entries.push({ ...place, manifest, deploys: chartsDeployedBy(manifest, place.batch, ofCharts) });
+      entries.push({ ...place, manifest, deploys: deploys(manifest) });
     } catch (failure) {
-      findings.push(findingOfFailure(failure, origin));
+      findings.push(findingOfFailure(failure, place.origin));
     }
   }
   return { inventory: new Inventory(entries, namespaces), findings };
 }
 
-function batchesByFile(files: readonly string[]): Map<string, FileBatch> {
+export function batchesByFile(files: readonly string[]): Map<string, FileBatch> {
   const batches = new Map<string, FileBatch>();
   for (const [name, members] of groupBy(unique(files), batchNameOf)) {
     const batch = { name, files: members, isGuess: !members.every((file) => SYNTH_OUTPUT.test(file)) };

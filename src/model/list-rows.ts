@@ -1,7 +1,8 @@
 /** The parameters that a set's list generators make plain. */
 import { GeneratorKind, GeneratorSettings, GeneratorSpec } from './fields/generator-kinds';
-import { ArgoLabelRequirement, ArgoLabelSelector } from './fields/generators';
+import { ArgoLabelSelector } from './fields/generators';
 import { bodyOf, partsOf } from './go-template';
+import { isMet, requirementsOf } from './selector';
 import { kindsOf } from './set';
 import { JsonMap } from '../util/json';
 
@@ -49,14 +50,7 @@ function without(row: Row, keys: readonly string[]): Row {
 }
 
 /** False only if the row's own parameters rule it out. */
-function maySelect({ matchLabels = {}, matchExpressions = [] }: ArgoLabelSelector, row: Row): boolean {
-  const exact = Object.entries(matchLabels).map(([key, value]) => ({ key, operator: 'In', values: [value] }));
-  const decided = [...exact, ...matchExpressions].filter(({ key }) => Object.hasOwn(row, key));
+function maySelect(selector: ArgoLabelSelector, row: Row): boolean {
+  const decided = requirementsOf(selector).filter(({ key }) => Object.hasOwn(row, key) && !row[key].includes('{{'));
   return decided.every((requirement) => isMet(requirement, row[requirement.key]));
-}
-
-function isMet({ operator, values = [] }: ArgoLabelRequirement, value: string): boolean {
-  if (value.includes('{{')) return true;
-  if (operator === 'In') return values.includes(value);
-  return operator === 'NotIn' ? !values.includes(value) : operator === 'Exists';
 }

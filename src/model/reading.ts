@@ -1,5 +1,6 @@
 /** An object of a file, as a manifest. */
 import { Manifest, shapeOf } from './manifest';
+import { namespaceProblem, objectNameProblem } from './names';
 import { isMap, JsonMap } from '../util/json';
 import { readSpec, UnknownField } from '../util/shape-reader';
 
@@ -27,6 +28,15 @@ export function readManifest<Spec = object>(object: JsonMap, onUnknown?: Unknown
   if (object.kind === 'AppProject') written.spec ??= {};
   if (isMap(object.metadata)) written.metadata = metadataAsWritten(object.metadata);
   return readSpec(written, shapeOf(String(object.kind)), [], onUnknown);
+}
+
+/** The same, for an object whose name and namespace will go into the name of a file. */
+export function readNamedManifest<Spec = object>(object: JsonMap): Manifest<Spec> {
+  const manifest = readManifest<Spec>(object);
+  const { name, namespace } = manifest.metadata;
+  const problem = objectNameProblem(name) ?? (namespace ? namespaceProblem(namespace) : undefined);
+  if (problem) throw new Error(problem);
+  return manifest;
 }
 
 export function isServerAnnotation(key: string): boolean {

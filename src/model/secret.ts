@@ -47,14 +47,16 @@ export function isForArgoCd(object: JsonMap): boolean {
 }
 
 export function secretOf(entry: Entry): PlacedSecret {
-  const { manifest } = entry;
-  const read = READERS[manifest.kind];
-  const secret = read(manifest);
-  return { ...secret, entry, type: secret.labels[SECRET_TYPE] };
+  const contents = contentsOf(entry.manifest);
+  return { ...contents, entry, type: contents.labels[SECRET_TYPE] };
+}
+
+export function contentsOf(manifest: Manifest): Contents {
+  return READERS[manifest.kind](manifest);
 }
 
 /** What Argo CD reads for a key: empty if there is no such key, and nothing if that cannot be known. */
-export function textOf({ fields, hasUnknownKeys }: PlacedSecret, key: string): string | undefined {
+export function textOf({ fields, hasUnknownKeys }: Contents, key: string): string | undefined {
   const field = fields.get(key);
   if (field) return field.text;
   return hasUnknownKeys ? undefined : '';
@@ -89,7 +91,7 @@ export function isTrue(text: string | undefined): boolean {
   return /^(1|t|T|true|True|TRUE)$/.test(text ?? '');
 }
 
-type Contents = Omit<PlacedSecret, 'entry' | 'type'>;
+export type Contents = Omit<PlacedSecret, 'entry' | 'type'>;
 
 const READERS: Record<string, (manifest: Manifest) => Contents> = {
   Secret: readPlainSecret,

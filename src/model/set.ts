@@ -77,5 +77,8 @@ function filledFrom<T>(override: T, base: T): T {
     return isEmpty ? (base ?? override) : override;
   }
   const keys = Object.keys({ ...base, ...override });
-  return Object.fromEntries(keys.map((key) => [key, filledFrom(override[key], base[key])])) as T;
+  // To Go, a valuesObject is one piece of text.
+  const fill = (key: string): unknown =>
+    key === 'valuesObject' ? (override[key] ?? base[key]) : filledFrom(override[key], base[key]);
+  return Object.fromEntries(keys.map((key) => [key, fill(key)])) as T;
 }

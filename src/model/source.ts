@@ -9,22 +9,25 @@ export type Tool = keyof typeof TOOL_SETTINGS;
 const TOOLS: readonly Tool[] = ['plugin', 'kustomize', 'directory', 'helm'];
 const KUSTOMIZATION = /^(kustomization\.ya?ml|Kustomization)$/;
 
-/** What is known of a source's folder. */
-export interface FolderFacts {
+/** What is known of a source, apart from its own fields. */
+export interface SourceFacts {
   /** The folders that code has said are charts. */
   readonly chartPaths?: readonly string[];
   /** The names of its files, once it is fetched. */
   readonly files?: readonly string[];
+  /** Whether the source is in `sources`, where Argo CD keeps a block that holds only defaults. */
+  readonly isListed?: boolean;
 }
 
-/** The tools that a source has settings for. Argo CD drops a block that holds only defaults. */
-export function toolsNamedBy(source: SourceSpec): Tool[] {
-  return TOOLS.filter((tool) => !holdsOnlyDefaults(source[tool], TOOL_SETTINGS[tool]));
+/** The tools that a source has settings for. In `source`, Argo CD drops a block that holds only defaults. */
+export function toolsNamedBy(source: SourceSpec, { isListed }: SourceFacts = {}): Tool[] {
+  return TOOLS.filter((tool) => (isListed ? source[tool] : !holdsOnlyDefaults(source[tool], TOOL_SETTINGS[tool])));
 }
 
 /** The tool that renders a source. Nothing, if that depends on files that are not known, or it renders nothing. */
-export function toolOf(source: SourceSpec, { chartPaths = [], files }: FolderFacts = {}): Tool | undefined {
-  const [named] = toolsNamedBy(source);
+export function toolOf(source: SourceSpec, facts: SourceFacts = {}): Tool | undefined {
+  const { chartPaths = [], files } = facts;
+  const [named] = toolsNamedBy(source, facts);
   if (named && named !== 'helm') return named;
   if (source.chart) return 'helm';
   if (source.path && (named || chartPaths.includes(source.path))) return 'helm';

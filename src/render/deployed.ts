@@ -35,19 +35,28 @@ const CLUSTER_SCOPED_KINDS = new Set([
 
 const HOOKS_THAT_RUN = /\b(pre|post)-(install|upgrade|delete)\b|^crd-install$/;
 
+/** `Cluster` or `Namespaced`, by `Kind.group`. */
+export type Scopes = ReadonlyMap<string, string>;
+
 /** With the destination's namespace where it belongs, the last of any duplicates, and in a stable order. */
-export function asDeployed(objects: readonly JsonMap[], namespace: string | undefined): JsonMap[] {
-  const crdScopes = scopesDefinedBy(objects);
+export function asDeployed(
+  objects: readonly JsonMap[],
+  namespace: string | undefined,
+  crdScopes: Scopes = scopesDefinedBy(objects),
+): JsonMap[] {
   const byIdentity = new Map<string, JsonMap>();
   for (const [index, object] of objects.filter(isApplied).entries()) {
-    const metadata = isMap(object.metadata) ? object.metadata : {};
+    const metadata = isMap(object.metadata) ? { ...object.metadata } : {};
     const type = typeOf(object);
     const isClusterScoped = crdScopes.has(type) ? crdScopes.get(type) === 'Cluster' : isUsuallyClusterScoped(object);
     if (isClusterScoped) delete metadata.namespace;
     else if (namespace) metadata.namespace ||= namespace;
 
     const name = metadata.name ?? `${metadata.generateName}${index}`;
-    byIdentity.set([type, metadata.namespace, name].join(' '), object);
+    byIdentity.set(
+      [type, metadata.namespace, name].join(' '),
+      isMap(object.metadata) ? { ...object, metadata } : object,
+    );
   }
   return [...byIdentity.keys()].sort().map((identity) => byIdentity.get(identity)!);
 }
@@ -60,7 +69,7 @@ function isApplied(object: JsonMap): boolean {
   return !helmHook || HOOKS_THAT_RUN.test(helmHook);
 }
 
-function scopesDefinedBy(objects: readonly JsonMap[]): Map<string, string> {
+export function scopesDefinedBy(objects: readonly JsonMap[]): Scopes {
   const scopes = new Map<string, string>();
   for (const crd of objects.filter(({ kind }) => kind === 'CustomResourceDefinition')) {
     const type = `${textAt(crd, 'spec', 'names', 'kind')}.${textAt(crd, 'spec', 'group')}`;
@@ -75,7 +84,7 @@ function isUsuallyClusterScoped(object: JsonMap): boolean {
 }
 
 /** `Kind.group` */
-function typeOf(object: JsonMap): string {
+export function typeOf(object: JsonMap): string {
   const group = textAt(object, 'apiVersion').replace(/\/?[^/]*$/, '');
   return `${textAt(object, 'kind')}.${group}`;
 }

@@ -1,23 +1,12 @@
 /** What Argo CD's repo-server gives to Helm for one source. */
 import * as path from 'path';
+import { BuildEnvironment, substitute } from './build-environment';
 import { writeValues } from '../helm/values-writer';
 import { sourcesOf } from '../model/application';
-import { ApplicationSpec } from '../model/fields/application';
 import { HelmSpec, ParameterSpec } from '../model/fields/helm';
 import { SourceSpec } from '../model/fields/source';
 import { refOf } from '../model/source';
 import { quote } from '../util/errors';
-import { getKey } from '../util/json';
-
-/** What Argo CD's build variables are made from. */
-export interface BuildEnvironment {
-  /** The name by which Argo CD tracks the Application. */
-  readonly trackedName: string;
-  readonly spec: ApplicationSpec;
-  readonly source: SourceSpec;
-  /** The commit or the chart's version, where that is known. */
-  readonly revision?: string;
-}
 
 /** A file that Helm is given: a download, or a path from the root of a source's repository or unpacked chart. */
 export type FileReference = { readonly url: string } | { readonly source: SourceSpec; readonly path: string };
@@ -26,29 +15,6 @@ export interface SetArgument {
   readonly flag: '--set' | '--set-string';
   readonly name: string;
   readonly value: string;
-}
-
-/** Replaces build variables, as Go's `os.Expand` does. */
-function substitute(text: string, { trackedName, spec, source, revision }: BuildEnvironment): string {
-  const variables: Record<string, string | undefined> = {
-    $: '$',
-    ARGOCD_APP_NAME: trackedName,
-    ARGOCD_APP_NAMESPACE: spec.destination.namespace,
-    ARGOCD_APP_PROJECT_NAME: spec.project,
-    ARGOCD_APP_REVISION: revision,
-    ARGOCD_APP_REVISION_SHORT: revision?.slice(0, 7),
-    ARGOCD_APP_REVISION_SHORT_8: revision?.slice(0, 8),
-    ARGOCD_APP_SOURCE_REPO_URL: source.repoURL,
-    ARGOCD_APP_SOURCE_PATH: source.path,
-    ARGOCD_APP_SOURCE_TARGET_REVISION: source.targetRevision,
-  };
-  return text.replace(/\$(?:\{([^}]*)\}|\{|([*#$@!?\d-]|\w+))/g, (_, braced?: string, bare?: string) => {
-    const name = braced ?? bare ?? '';
-    if (revision === undefined && name.startsWith('ARGOCD_APP_REVISION')) {
-      throw new Error(`$${name} is known only once Argo CD has fetched the source; write the value out`);
-    }
-    return getKey(variables, name) ?? '';
-  });
 }
 
 /** In the order in which Helm applies them. Of two with one name and flag, the last counts. */

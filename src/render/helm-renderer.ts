@@ -1,21 +1,31 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { inlineValues, setArguments } from './helm-inputs';
-import { RenderedSource, RenderOptions, RenderProblem, SourceJob, SourceRenderer } from './source-renderer';
+import { nameOf } from './printed-objects';
+import {
+  plainKubeVersion,
+  RenderedSource,
+  RenderOptions,
+  RenderProblem,
+  SourceJob,
+  SourceRenderer,
+} from './source-renderer';
 import { locateFile, valueFilesOf } from './value-files';
+import { placeIn } from '../fetch/fetched';
 import { Fetcher } from '../fetch/fetcher';
 import { Helm } from '../fetch/helm';
 import { Workspace } from '../fetch/workspace';
 import { readChartFiles } from '../helm/chart-files';
+import { dependenciesOf } from '../helm/chart-folder';
 import { ChartKeys, readLeniently } from '../helm/chart-keys';
 import { mergeValues, valuesAt } from '../helm/merge';
 import { escapeForSet, keysOfParameter } from '../helm/parameter';
 import { ArgoCheck } from '../model/check-names';
 import { warning } from '../model/finding';
 import { releaseOf } from '../model/source';
-import { formatPath, within } from '../util/errors';
-import { readText } from '../util/files';
-import { getPath, JsonMap } from '../util/json';
+import { formatPath, quote, within } from '../util/errors';
+import { pathFrom, readText } from '../util/files';
+import { JsonMap } from '../util/json';
 import { MAX_VALUES_FILE_BYTES } from '../util/limits';
 import { FoundObject, readObjects, secondObjectLine } from '../util/yaml/objects';
 
@@ -32,6 +42,9 @@ export class HelmRenderer implements SourceRenderer {
 
   public async render(job: SourceJob): Promise<RenderedSource> {
     const files = [...(await valueFilesOf(job, this.fetcher)), ...this.inlineFileOf(job)];
+    const address = files.find((file) => !path.isAbsolute(file));
+    if (address) this.helm.requireNetwork(`the value file ${quote(address)}`);
+    if (this.options.all) refuseDependenciesOutside(job);
     const values = givenValues(job, files);
     const output = await this.helm.template(job.folder, await this.argumentsFor(job, files));
     const found = within("Helm's output", () => readObjects(output));
@@ -52,7 +65,7 @@ export class HelmRenderer implements SourceRenderer {
   private async argumentsFor(job: SourceJob, files: readonly string[]): Promise<string[]> {
     const { helm = {} } = job.source;
     const release = releaseOf(job.source, job.application, job.spec.destination);
-    const kubeVersion = /\d+(\.\d+)+/.exec(helm.kubeVersion ?? this.options.kubeVersion ?? '')?.[0];
+    const kubeVersion = plainKubeVersion(helm.kubeVersion ?? this.options.kubeVersion);
     const apiVersions = helm.apiVersions ?? this.options.apiVersions ?? [];
 
     const args = [`--name-template=${release.name}`, `--namespace=${release.namespace || 'default'}`];
@@ -90,6 +103,16 @@ export class HelmRenderer implements SourceRenderer {
   }
 }
 
+/** Helm would pack any folder that a `file://` dependency names. */
+function refuseDependenciesOutside({ fetched, folder }: SourceJob): void {
+  for (const { repository } of dependenciesOf(folder)) {
+    const place = /^file:\/\/(.*)/.exec(repository ?? '')?.[1];
+    if (place === undefined) continue;
+    const relative = pathFrom(fetched.root, path.resolve(folder, place));
+    within(`the dependency ${quote(repository!)}`, () => placeIn(fetched, relative));
+  }
+}
+
 /** All that the user gives the chart, for the check of its keys. */
 function givenValues({ source }: SourceJob, files: readonly string[]): JsonMap {
   const { parameters = [], fileParameters = [] } = source.helm ?? {};
@@ -101,8 +124,7 @@ function givenValues({ source }: SourceJob, files: readonly string[]): JsonMap {
 
 function checkSeparator({ object, document }: FoundObject): RenderProblem[] {
   if (secondObjectLine(document) === undefined) return [];
-  const name = `${object.kind} ${getPath(object, ['metadata', 'name'])}`;
-  const cause = `the chart prints no "---" before the ${name}, so Argo CD loses the object before it`;
+  const cause = `the chart prints no "---" before the ${nameOf(object)}, so Argo CD loses the object before it`;
   return [{ check: ArgoCheck.SOURCE, ...warning([], cause, 'correct the chart') }];
 }
 

@@ -1,15 +1,13 @@
-import { Renderer } from './renderer';
-import { RenderOptions } from './source-renderer';
+import { asDeployed } from './deployed';
+import { Rendering, Subject } from './renderer';
+import { ToolOptions, withTools } from './tools';
 import { serve } from '../fetch/worker';
-import { ApplicationSpec } from '../model/fields/application';
-import { Manifest } from '../model/manifest';
 
-export interface RenderRequest {
-  readonly manifest: Manifest<ApplicationSpec>;
-  readonly trackedName: string;
-  readonly options: RenderOptions;
+export interface RenderRequest extends Subject {
+  readonly options: ToolOptions;
 }
 
-void serve(({ manifest, trackedName, options }: RenderRequest) =>
-  Renderer.use(options, (renderer) => renderer.render(manifest, trackedName)),
-);
+void serve(async ({ options, ...subject }: RenderRequest): Promise<Rendering> => {
+  const rendering = await withTools(options, ({ renderer }) => renderer.render(subject));
+  return { ...rendering, objects: asDeployed(rendering.objects, subject.manifest.spec.destination.namespace) };
+});

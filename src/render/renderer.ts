@@ -1,31 +1,43 @@
 import * as fs from 'fs';
 import * as os from 'os';
-import * as path from 'path';
-import { asDeployed } from './deployed';
+import { Jsonnet } from './directory/jsonnet';
+import { DirectoryRenderer } from './directory/renderer';
+import { Gap, gapOf } from './gap';
 import { HelmRenderer } from './helm-renderer';
+import { buildOptionsOf } from './kustomize/build-options';
+import { KustomizeRenderer } from './kustomize/renderer';
+import { isEnabled, NO_SETTINGS, Settings } from './settings';
+import { withOverrides } from './source-overrides';
 import { RenderedSource, RenderOptions, SourceJob, SourceRenderer } from './source-renderer';
-import { ChartCache } from '../fetch/chart-cache';
-import { placeIn } from '../fetch/fetched';
+import { Fetched, placeIn, requireWhole } from '../fetch/fetched';
 import { Fetcher } from '../fetch/fetcher';
 import { Helm } from '../fetch/helm';
+import { listingOf, refuseLinksOut } from '../fetch/listing';
 import { Workspace } from '../fetch/workspace';
-import { isChartFolder, readMapFile } from '../helm/chart-folder';
-import { mergeValues } from '../helm/merge';
-import { sourcesOf } from '../model/application';
+import { isChartFolder } from '../helm/chart-folder';
+import { PlacedSource, sourcesOf } from '../model/application';
 import { ApplicationSpec } from '../model/fields/application';
 import { SourceSpec } from '../model/fields/source';
 import { Manifest } from '../model/manifest';
-import { deploysSomething, Tool, toolOf } from '../model/source';
-import { formatPath, quote, within } from '../util/errors';
-import { JsonMap } from '../util/json';
+import { deploysSomething, Tool, toolOf, toolsNamedBy } from '../model/source';
+import { formatPath, quote, UnknownError } from '../util/errors';
+import { isFolder } from '../util/files';
+import { Limiter } from '../util/limiter';
 
+/** What the tools print for an Application. `asDeployed` says what Argo CD makes of it. */
 export interface Rendering extends RenderedSource {
-  /** One message for each source that was not rendered. */
+  /** One message for each source that only `all` renders. */
   readonly skipped: string[];
+  readonly unknown: Gap[];
   readonly renderedCount: number;
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 120;
+/** An Application, and the Argo CD that renders it. */
+export interface Subject {
+  readonly manifest: Manifest<ApplicationSpec>;
+  readonly trackedName: string;
+  readonly settings?: Settings;
+}
 
 const TOOL_NAMES: Record<Tool, string> = {
   helm: 'a Helm chart',
@@ -36,71 +48,98 @@ const TOOL_NAMES: Record<Tool, string> = {
 
 /** Gives what an Application deploys. */
 export class Renderer {
-  /** The renderer's temporary files last as long as `work`. */
-  public static use<T>(options: RenderOptions, work: (renderer: Renderer) => Promise<T>): Promise<T> {
-    const timeoutSeconds = options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-    return Workspace.use(timeoutSeconds, (workspace) => work(new Renderer(workspace, options)));
-  }
-
-  private readonly fetcher: Fetcher;
   private readonly byTool: Partial<Record<Tool, SourceRenderer>>;
+  private readonly limiter: Limiter;
 
-  private constructor(workspace: Workspace, options: RenderOptions) {
-    const cacheHome = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
-    const cache = new ChartCache(options.cacheDir ?? path.join(cacheHome, 'cdk8s-argocd'));
-    const helm = new Helm(workspace, options);
-    this.fetcher = new Fetcher(workspace, helm, cache);
-    this.byTool = { helm: new HelmRenderer(helm, this.fetcher, workspace, options) };
+  constructor(
+    private readonly workspace: Workspace,
+    helm: Helm,
+    private readonly fetcher: Fetcher,
+    private readonly options: RenderOptions,
+  ) {
+    this.limiter = new Limiter(options.jobs ?? os.availableParallelism() + 1);
+    this.byTool = { helm: new HelmRenderer(helm, fetcher, workspace, options) };
+    if (options.all) {
+      this.byTool.kustomize = new KustomizeRenderer(helm, workspace, options);
+      this.byTool.directory = new DirectoryRenderer(new Jsonnet(workspace));
+    }
   }
 
-  public async render(manifest: Manifest<ApplicationSpec>, trackedName: string): Promise<Rendering> {
+  public async render(subject: Subject): Promise<Rendering> {
     const rendered: RenderedSource[] = [];
     const skipped: string[] = [];
-    for (const { source, at } of sourcesOf(manifest.spec)) {
+    const unknown: Gap[] = [];
+    for (const placed of sourcesOf(subject.manifest.spec)) {
+      const { source, at } = placed;
       if (source.ref && !deploysSomething(source)) continue;
-      const { tool, job } = await this.prepare(source, manifest, trackedName);
-      const renderer = this.byTool[tool];
-      if (renderer && job) rendered.push(await renderer.render(job));
-      else skipped.push(`skipped ${formatPath(at)}, which is ${TOOL_NAMES[tool]} and no Helm chart`);
+      try {
+        const result = await this.limiter.run(() => this.renderSource(placed, subject));
+        if (typeof result === 'string') skipped.push(result);
+        else rendered.push(result);
+      } catch (failure) {
+        if (!this.options.all) throw failure;
+        unknown.push(gapOf(failure, at));
+      }
     }
     return {
-      objects: asDeployed(
-        rendered.flatMap(({ objects }) => objects),
-        manifest.spec.destination.namespace,
-      ),
+      objects: rendered.flatMap(({ objects }) => objects),
       problems: rendered.flatMap(({ problems }) => problems),
       skipped,
+      unknown,
       renderedCount: rendered.length,
     };
   }
 
+  /** Its objects, or the message that it was skipped. */
+  private async renderSource({ source, at }: PlacedSource, subject: Subject): Promise<RenderedSource | string> {
+    const { tool, job } = await this.prepare(source, subject);
+    const renderer = this.byTool[tool];
+    if (renderer && job) return this.workspace.once(keyOf(tool, job), () => renderer.render(job));
+    if (!this.options.all) return `skipped ${formatPath(at)}, which is ${TOOL_NAMES[tool]} and no Helm chart`;
+    const fix = "only Argo CD can run that; to see it here, commit the plugin's output and deploy it as a directory";
+    throw new UnknownError('it is for a config management plugin', fix);
+  }
+
   /** Fetches a source and finds its tool. One that names a tool with no renderer is not fetched. */
-  private async prepare(
-    given: SourceSpec,
-    { metadata, spec }: Manifest<ApplicationSpec>,
-    trackedName: string,
-  ): Promise<{ tool: Tool; job?: SourceJob }> {
-    const namedTool = toolOf(given);
+  private async prepare(given: SourceSpec, subject: Subject): Promise<{ tool: Tool; job?: SourceJob }> {
+    const isListed = subject.manifest.spec.sources?.includes(given);
+    const namedTool = toolOf(given, { isListed });
     if (namedTool && !this.byTool[namedTool]) return { tool: namedTool };
 
+    const { manifest, trackedName, settings = NO_SETTINGS } = subject;
     const fetched = await this.fetcher.fetch(given);
-    const folder = placeIn(fetched, given.chart ? '.' : (given.path ?? '.'));
-    if (!fs.existsSync(folder)) {
-      const revision = given.targetRevision ?? 'HEAD';
-      const fix = isChartFolder(fetched.root) ? 'its chart is at the path "."' : 'correct the path';
-      throw new Error(`the repository has no folder ${quote(given.path!)} at ${quote(revision)}; ${fix}`);
-    }
+    if (this.options.all) refuseLinksOut(fetched.root, listingOf(fetched));
+    const folder = folderOf(given, fetched);
     const source = withOverrides(given, folder, trackedName);
-    const tool = toolOf(source, { files: fs.readdirSync(folder) })!;
-    return { tool, job: { application: metadata.name, trackedName, spec, source, revision: fetched.revision, folder } };
+    if (this.options.all) refuseSeveralTools(toolsNamedBy(source, { isListed }));
+
+    const tool = toolOf(source, { isListed, files: fs.readdirSync(folder) })!;
+    const { metadata, spec } = manifest;
+    const { revision } = fetched;
+    const job = { application: metadata.name, trackedName, spec, source, revision, fetched, folder, settings };
+    return { tool: isEnabled(tool, settings) ? tool : 'directory', job };
   }
 }
 
-/** A folder can patch its own source, as Argo CD Image Updater does. It cannot move it. */
-function withOverrides(source: SourceSpec, folder: string, trackedName: string): SourceSpec {
-  const files = ['.argocd-source.yaml', `.argocd-source-${trackedName}.yaml`];
-  const patches = files.map((name) => within(name, () => readMapFile(folder, name)));
-  const patched = mergeValues([source as unknown as JsonMap, ...patches]);
-  const { repoURL, chart, targetRevision } = source;
-  return { ...patched, repoURL, chart, path: source.path, targetRevision };
+function folderOf(source: SourceSpec, fetched: Fetched): string {
+  const relative = source.chart ? '.' : (source.path ?? '.');
+  const folder = placeIn(fetched, relative);
+  requireWhole(fetched, relative);
+  if (isFolder(folder)) return folder;
+
+  const fix = isChartFolder(fetched.root) ? 'its chart is at the path "."' : 'correct the path';
+  const cause = fetched.copyOf
+    ? `${fetched.copyOf} has no folder ${quote(relative)} with a file that git does not ignore`
+    : `the repository has no folder ${quote(relative)} at ${quote(source.targetRevision ?? 'HEAD')}`;
+  throw new Error(`${cause}; ${fix}`);
+}
+
+function refuseSeveralTools(tools: readonly Tool[]): void {
+  if (tools.length > 1) throw new Error(`it has settings for ${tools.join(' and ')}, which Argo CD refuses; keep one`);
+}
+
+/** A tree is walked again once its settings are found. Only what they change is rendered again. */
+function keyOf(tool: Tool, { trackedName, spec, source, folder, settings }: SourceJob): unknown[] {
+  const relevant = tool === 'kustomize' ? buildOptionsOf(settings) : isEnabled('jsonnet', settings);
+  return ['render', tool, trackedName, spec, source, folder, relevant];
 }

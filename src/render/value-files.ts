@@ -1,12 +1,14 @@
 /** Finds the files that a Helm source names. */
 import * as fs from 'fs';
-import { BuildEnvironment, fileReference, isGlob } from './helm-inputs';
-import { Fetched, placeIn } from '../fetch/fetched';
+import { BuildEnvironment } from './build-environment';
+import { fileReference, isGlob } from './helm-inputs';
+import { fixedPartOf, inDoublestarOrder, matchesDoublestar } from './path-globs';
+import { Fetched, placeIn, requireWhole } from '../fetch/fetched';
 import { Fetcher } from '../fetch/fetcher';
-import { matchesGlob } from '../model/glob';
+import { listingOf } from '../fetch/listing';
 import { unique } from '../util/collections';
 import { quote } from '../util/errors';
-import { listFiles, pathFrom } from '../util/files';
+import { pathFrom } from '../util/files';
 
 interface LocatedFile {
   /** A path on this machine, or an address. */
@@ -19,6 +21,7 @@ export async function locateFile(given: string, environment: BuildEnvironment, f
   const reference = fileReference(given, environment);
   if ('url' in reference) return { file: reference.url };
   const fetched = await fetcher.fetch(reference.source);
+  requireWhole(fetched, fixedPartOf(reference.path));
   return { file: placeIn(fetched, reference.path), fetched };
 }
 
@@ -45,8 +48,6 @@ function matchesOf({ file, fetched }: LocatedFile): string[] {
   const name = pathFrom(fetched.root, file);
   if (!isGlob(name)) return fs.existsSync(file) ? [file] : [];
 
-  // Here, **/ also stands for no folder at all.
-  const glob = name.replaceAll('**/', '{,**/}');
-  const names = listFiles(fetched.root).map((each) => pathFrom(fetched.root, each));
-  return names.filter((each) => matchesGlob(glob, each, '/')).map((each) => placeIn(fetched, each));
+  const matches = listingOf(fetched).files.filter((each) => matchesDoublestar(name, each));
+  return inDoublestarOrder(matches).map((each) => placeIn(fetched, each));
 }

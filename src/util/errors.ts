@@ -16,6 +16,17 @@ export class DataError extends Error {
   }
 }
 
+/** What cannot be known from here. It is no fault of the input, and must never be taken for an empty result. */
+export class UnknownError extends Error {
+  /** @param fix What would make it known. */
+  constructor(
+    public readonly reason: string,
+    public readonly fix: string,
+  ) {
+    super(`${reason}; ${fix}`);
+  }
+}
+
 class PlacedError extends Error {
   // Node would print a public field, and `where` may be an address with a password.
   readonly #where: string;
@@ -35,7 +46,7 @@ export function within<T>(where: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
-    if (error instanceof PlacedError && error.isAt(where)) throw error;
+    if (error instanceof UnknownError || (error instanceof PlacedError && error.isAt(where))) throw error;
     const message = `${where}: ${messageOf(error)}`;
     const safe = withoutCredentials(message);
     // Node prints the cause too.

@@ -97,6 +97,10 @@ export function pathFrom(folder: string, file: string): string {
   return path.relative(folder, file).split(path.sep).join('/');
 }
 
+export function isFolder(place: string): boolean {
+  return fs.existsSync(place) && fs.statSync(place).isDirectory();
+}
+
 export function isInside(folder: string, file: string): boolean {
   return path.relative(folder, file).split(path.sep)[0] !== '..';
 }

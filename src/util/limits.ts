@@ -23,3 +23,12 @@ export const MAX_DOCUMENTS = 20_000;
 
 /** What Helm itself allows a chart to unpack to. An OCI artifact has the same limit. */
 export const MAX_CHART_BYTES = 100 * 1024 * 1024;
+
+/** The results of one generator, and of a whole ApplicationSet. */
+export const MAX_SET_RESULTS = 50_000;
+
+/** How many Applications and sets may stand between an input and an object. */
+export const MAX_TREE_DEPTH = 20;
+
+/** The Applications and sets beneath one input. */
+export const MAX_TREE_SIZE = 100_000;

@@ -1,12 +1,13 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { App, Chart } from 'cdk8s';
-import { parseAllDocuments } from 'yaml';
 import {
   Argo,
+  byKindAndName,
   Cluster,
   CURRENT,
   echoChart,
+  echoed,
   freePort,
   GitRepository,
   HelmRepository,
@@ -27,6 +28,7 @@ import {
 import { helmApp, newChart, synth, warningsOf } from '../support/constructs';
 import { docBlock, filesOf } from '../support/docs';
 import { readFiles, ROOT, scratch, writeFiles } from '../support/files';
+import { applicationOf, objectsIn, yamlOf } from '../support/manifests';
 import { attempt, run } from '../support/programs';
 
 const cluster = new Cluster();
@@ -84,11 +86,27 @@ beforeAll(async () => {
       'patched',
       echoChart('patched', { '.argocd-source.yaml': 'helm:\n  parameters: [{ name: scalar, value: patched }]\n' }),
     ),
+    ...under(
+      'updated',
+      echoChart('updated', {
+        '.argocd-source-updated.yaml': "helm:\n  parameters: [{ name: scalar, value: '1', forcestring: true }]\n",
+      }),
+    ),
     'umbrella/Chart.yaml': umbrella,
     'root.yaml': 'scalar: from the root\n',
     'plain/a.yaml': '',
   });
+  for (const tag of ['v1.0.0', 'v1.10.0', 'v1.9.0', 'v2.0.0', 'web/v1.2.0', 'web/v1.3.0']) {
+    await git.commit({ 'probe/tag.yaml': `scalar: ${tag}\n` });
+    await git.git('tag', '--annotate', '--message=release', tag);
+  }
+  await git.git('branch', '3.x', 'v1.9.0');
   await config.commit({
+    'deep/a/x.yaml': 'map: { first: a, second: a, third: a }\n',
+    'deep/a-b/x.yaml': 'map: { third: a-b }\n',
+    'deep/.hidden/x.yaml': 'map: { hidden: seen }\n',
+    'deep/a/a/x.yaml': 'map: { second: a/a, third: a/a }\n',
+    'deep/z.yaml': 'map: { first: z }\n',
     'env/a.yaml': 'map: { a: a, b: a }\n',
     'env/b.yaml': 'map: { b: b }\n',
     'env/names.yaml': 'list: []\n',
@@ -99,6 +117,10 @@ beforeAll(async () => {
 const probe = (version = '1.0.0') => HelmChart.fromRepository(charts.url, 'probe', version);
 const inGit = (folder: string) => HelmChart.fromGit(git.url, folder, 'main');
 const fromConfig = (file: string) => HelmValueFile.fromGit(config.url, file);
+const atRevision = (revision: string) => ({
+  chart: HelmChart.fromGit(git.url, 'probe', revision),
+  valueFiles: [HelmValueFile.inChart('tag.yaml')],
+});
 const variables = [
   'NAME',
   'NAMESPACE',
@@ -129,6 +151,10 @@ const CASES: Record<string, () => Partial<ArgoHelmApplicationProps>> = {
     ignoreMissingValueFiles: true,
   }),
   globs: () => ({ valueFiles: [fromConfig('env/*.yaml'), fromConfig('env/a.yaml')] }),
+  deep: () => ({ valueFiles: [fromConfig('deep/**/*.yaml')] }),
+  tags: () => atRevision('1.x'),
+  branch: () => atRevision('3.x'),
+  updated: () => ({ chart: inGit('updated') }),
   root: () => ({ chart: inGit('probe'), valueFiles: [HelmValueFile.inChart('/root.yaml')] }),
   motd: () => ({ fileParameters: [{ name: 'scalar', file: fromConfig('motd.txt') }] }),
   capabilities: () => ({ kubeVersion: 'v1.29.4-eks', apiVersions: ['example.com/v1'], releaseNamespace: 'told' }),
@@ -150,7 +176,6 @@ function make(name: string, props = CASES[name](), scope = newChart('3.4')) {
 
 const cli = (args: string[], bin = OLDER, cwd?: string) =>
   attempt('cdk8s-argocd', ['render', '--cache-dir', scratch(), ...args], { env: toolEnv(bin), cwd });
-const objectsIn = (text: string) => parseAllDocuments(text).map((document) => document.toJS());
 const output = (...scopes: Chart[]) =>
   scratch(Object.fromEntries(scopes.map((scope) => [`${scope.node.id}.k8s.yaml`, synth(scope)])));
 
@@ -171,26 +196,7 @@ describe('against real Argo CD', () => {
   });
 
   test.concurrent.each(Object.keys(CASES))('%s gives the objects that it deploys', async (name) => {
-    const { status } = await argo.compared(name, (application) =>
-      expect(application.status.operationState.phase).toBe('Succeeded'),
-    );
-    // Client-side apply keeps what it was given, free of the server's defaults.
-    const applied = await Promise.all(
-      status.operationState.syncResult.resources.map(async (resource: any) => {
-        const live = await cluster.get(`${resource.kind}/${resource.name}`, resource.namespace || 'default');
-        const object = JSON.parse(live.metadata.annotations['kubectl.kubernetes.io/last-applied-configuration']);
-        delete object.metadata.annotations['argocd.argoproj.io/tracking-id'];
-        // That is how Argo CD keeps track of a hook.
-        if (String(object.metadata.finalizers) === 'argocd.argoproj.io/hook-finalizer') {
-          delete object.metadata.finalizers;
-        }
-        if (Object.keys(object.metadata.annotations).length === 0) delete object.metadata.annotations;
-        return object;
-      }),
-    );
-    const sorted = (objects: any[]) =>
-      objects.sort((a, b) => (a.kind + a.metadata.name).localeCompare(b.kind + b.metadata.name));
-    expect(sorted(objectsIn(readFiles(out)[`${name}.yaml`]))).toEqual(sorted(applied));
+    expect(byKindAndName(objectsIn(readFiles(out)[`${name}.yaml`]))).toEqual(await argo.applied(name));
   });
 });
 
@@ -249,6 +255,17 @@ describe.each(HELMS)('with $name', ({ helm, bin }) => {
     await run(helm, ['repo', 'add', 'mine', `${charts.url}/private`, '--username=user', '--password=s3cret'], { env });
     expect((await render()).stdout).toContain('kind: Deployment');
   });
+});
+
+// Argo CD has tagPrefix from 3.5, which the harness does not run.
+test.each([
+  ['1.x', 'web/v1.3.0'],
+  ['v1.2.0', 'web/v1.2.0'],
+])('with a tagPrefix, %s is the tag %s', async (revision, tag) => {
+  const source = { repoURL: git.url, path: 'probe', targetRevision: revision, tagPrefix: 'web/' };
+  const application = applicationOf('web', { ...source, helm: { valueFiles: ['tag.yaml'] } });
+  const { stdout } = await cli([scratch({ 'web.yaml': yamlOf(application) })]);
+  expect(echoed(objectsIn(stdout).find(({ data }) => data?.values)).scalar).toBe(tag);
 });
 
 test('a chart is fetched once for all Applications and runs, and --out holds just the present ones', async () => {

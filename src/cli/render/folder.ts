@@ -1,36 +1,67 @@
 /** The folder of `render --out`. */
 import * as fs from 'fs';
 import * as path from 'path';
+import { groupBy } from '../../util/collections';
 import { listFiles, pathFrom } from '../../util/files';
 import { GENERATED, hasRecord, readMarked } from '../../util/output/record';
 import { writeOutput } from '../../util/output/writer';
 import { Log } from '../log';
+import { printResult } from '../output';
 
 const HEAD = `${GENERATED}\n# It is the output of "cdk8s-argocd render".\n`;
 
+interface Placed {
+  /** The input that it comes from. */
+  readonly input: { readonly file: string };
+  /** Where it goes in the folder. */
+  readonly file: string;
+}
+
+interface Result extends Placed {
+  /** Absent if it was not rendered. */
+  readonly text?: string;
+}
+
 /** The subfolder for an Application whose name is not unique. It is named after the Chart that holds it. */
-export function subfolderFor(inputFile: string): string {
+function subfolderFor(inputFile: string): string {
   const isFilePerObject = path.basename(inputFile).startsWith('Application.');
   const name = path.basename(isFilePerObject ? path.dirname(inputFile) : inputFile);
   return name.replace(/^\d{4}-|\..*/g, '').replace(/[^\w-]/g, '') || 'input';
 }
 
+/** In the order of their files' names, which neither the input's order nor cdk8s's number prefixes change. */
+export function inFilesOfTheirOwn<T extends Placed>(items: readonly T[]): T[] {
+  const byFile = groupBy(items, ({ file }) => file);
+  const apart = [...byFile.values()].flatMap((same) => (same.length > 1 ? inSubfolders(same) : same));
+  return apart.sort((a, b) => (a.file < b.file ? -1 : 1));
+}
+
+/** Dev and prod may both have a web. Each then goes in a folder that is named after its Chart. */
+function inSubfolders<T extends Placed>(namesakes: readonly T[]): T[] {
+  const names = namesakes.map(({ input }) => subfolderFor(input.file));
+  return namesakes.map((item, index) => {
+    const isRepeat = names.indexOf(names[index]) < index;
+    const subfolder = isRepeat ? `${names[index]}-${index + 1}` : names[index];
+    return { ...item, file: `${subfolder}/${item.file}` };
+  });
+}
+
 /**
- * The file of an Application that is gone, or has failed, is removed, since it would hide that from a diff.
- *
- * @param subfolders Those that this input could have.
+ * Prints the texts, or writes them to a folder.
+ * There, the file of an Application that is gone, or has failed, is removed, since it would hide that from a diff.
  */
-export function writeRenderFolder(
-  folder: string,
-  texts: Record<string, string>,
-  subfolders: ReadonlySet<string>,
-  log: Log,
-): void {
+export async function writeResults(results: readonly Result[], folder: string | undefined, log: Log): Promise<void> {
+  const written = results.filter(({ text }) => text !== undefined);
+  if (!folder) return printResult(written.map(({ text }) => text).join(''));
+
+  // A mistyped path must not empty the folder.
+  if (results.length === 0 && log.errors > 0) return;
+  const subfolders = new Set(results.flatMap(({ input, file }) => [subfolderFor(input.file), path.dirname(file)]));
   writeOutput(folder, {
     kind: 'rendering',
     constructs: [],
     resources: [],
-    files: Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, HEAD + text])),
+    files: Object.fromEntries(written.map(({ file, text }) => [file, HEAD + text])),
     findUnrecorded: () => ({ resources: [], files: unrecordedFiles(folder, subfolders, log) }),
   });
 }

@@ -3,16 +3,33 @@ import { PulledCopies } from './pulled-copies';
 import { Release } from './release';
 import { releasesInOrder } from './release-order';
 import { scriptFiles } from './script';
+import { entriesForCluster } from './set-entries';
 import { BootstrapModule } from './terraform';
 import { unrecordedModule, unrecordedScript } from './unrecorded';
+import { ApplicationSpec } from '../../model/fields/application';
+import { checkedEntryOf } from '../../synth/output';
+import { ArgoResource } from '../../synth/resource';
 import { writtenBy } from '../../synth/written-by';
 import { publicAddress } from '../../util/credentials';
 import { Job, writeOutput } from '../../util/output/writer';
-import { flag, listOf, positive, required, struct, textMap } from '../../util/shape';
+import { flag, listOf, positive, required, struct, text, textMap } from '../../util/shape';
 import { readArgument, readTexts } from '../../util/shape-reader';
-import { APPLICATION, ArgoApplication } from '../application/application';
 import { IArgoApplication } from '../application/sync-order';
-import { HelmRegistryOptions, REGISTRY_OPTIONS } from '../helm/registry-options';
+import { APPLICATION_OR_SET, ArgoApplicationSet } from '../set/application-set';
+import { ArgoExpandOptions, EXPAND_FIELDS } from '../set/expand-options';
+
+/** Options for `HelmBootstrap`. Apart from `plainHttpRegistries`, they are for the sets among its Applications. */
+export interface HelmBootstrapOptions extends ArgoExpandOptions {
+  /**
+   * The name or the address of a cluster. Of what a set generates, the Applications for this cluster are installed.
+   *
+   * @default - none; a set needs it
+   */
+  readonly cluster?: string;
+}
+
+const OPTIONS = struct<HelmBootstrapOptions>({ cluster: text, ...EXPAND_FIELDS });
+const APPLICATIONS = required(listOf(APPLICATION_OR_SET));
 
 /** Options for `HelmBootstrap.writeTerraform`. */
 export interface HelmBootstrapTerraformOptions {
@@ -51,18 +68,13 @@ const TERRAFORM_OPTIONS = struct<HelmBootstrapTerraformOptions>({
 
 /** The releases and values of some Applications, for use without Argo CD. */
 export class HelmBootstrap {
-  private readonly applications: ArgoApplication[];
-  private readonly registries: HelmRegistryOptions;
+  private readonly applications: ArgoResource[];
+  private readonly options: HelmBootstrapOptions;
 
-  /** @param applications Helm Applications for one cluster. They are read when files are written. */
-  constructor(applications: IArgoApplication[], options?: HelmRegistryOptions) {
-    this.registries = readArgument('HelmBootstrap', 'options', options, REGISTRY_OPTIONS) ?? {};
-    this.applications = readArgument(
-      'HelmBootstrap',
-      'applications',
-      applications,
-      required(listOf(APPLICATION)),
-    ) as ArgoApplication[];
+  /** @param applications Helm Applications for one cluster, and sets of them. They are read when files are written. */
+  constructor(applications: IArgoApplication[], options?: HelmBootstrapOptions) {
+    this.options = readArgument('HelmBootstrap', 'options', options, OPTIONS) ?? {};
+    this.applications = readArgument('HelmBootstrap', 'applications', applications, APPLICATIONS) as ArgoResource[];
     if (this.applications.length === 0) throw new Error('HelmBootstrap: applications is empty; give at least one');
   }
 
@@ -73,12 +85,12 @@ export class HelmBootstrap {
    */
   public writeScript(dir: string): void {
     readTexts('HelmBootstrap.writeScript', { dir });
-    const releases = releasesInOrder(this.applications);
+    const releases = this.releases();
     writeOutput(dir, {
       kind: 'install script',
       ...writtenBy(this.applications),
       ...installedBy(releases),
-      files: PulledCopies.use(this.registries, (pulled) => scriptFiles(releases, pulled)),
+      files: PulledCopies.use(this.options, (pulled) => scriptFiles(releases, pulled)),
       executables: ['install.sh'],
       findUnrecorded: () => unrecordedScript(dir),
     });
@@ -88,10 +100,10 @@ export class HelmBootstrap {
   public writeTerraform(dir: string, options?: HelmBootstrapTerraformOptions): void {
     readTexts('HelmBootstrap.writeTerraform', { dir });
     const given = readArgument('HelmBootstrap.writeTerraform', 'options', options, TERRAFORM_OPTIONS);
-    const releases = releasesInOrder(this.applications);
+    const releases = this.releases();
     // The provider takes whole seconds.
     const timeoutSeconds = given?.timeoutSeconds && Math.ceil(given.timeoutSeconds);
-    const { files, chartCopies } = PulledCopies.use(this.registries, (pulled) => {
+    const { files, chartCopies } = PulledCopies.use(this.options, (pulled) => {
       const localCopies = new LocalCopies(given?.localCopies ?? {}, pulled);
       return new BootstrapModule(releases, dir, { localCopies, takeOwnership: given?.takeOwnership, timeoutSeconds });
     });
@@ -102,6 +114,15 @@ export class HelmBootstrap {
       files,
       findUnrecorded: () => unrecordedModule(dir, chartCopies),
     });
+  }
+
+  private releases(): Release[] {
+    const { cluster, ...expandOptions } = this.options;
+    return releasesInOrder(this.applications, (application) =>
+      application instanceof ArgoApplicationSet
+        ? entriesForCluster(application, cluster, expandOptions)
+        : [checkedEntryOf<ApplicationSpec>(application._object)],
+    );
   }
 }
 

@@ -1,7 +1,7 @@
 /** The arguments of `HelmOwned.forApplication`, and what `forApplicationSet` shares with it. */
 import { SourceSpec } from '../../model/fields/source';
 import { objectNameProblem } from '../../model/names';
-import { deploysSomething, FolderFacts, ReleaseId, releaseOf, toolOf } from '../../model/source';
+import { deploysSomething, SourceFacts, ReleaseId, releaseOf, toolOf } from '../../model/source';
 import { isBefore, parseVersion } from '../../model/version';
 import { quote, within } from '../../util/errors';
 import { required, struct, text, texts } from '../../util/shape';
@@ -94,7 +94,7 @@ function onlyReleaseOf(application: ArgoApplication): Required<ReleaseId> {
 
 export function onlyChartAmong(
   sources: readonly SourceSpec[],
-  declared: FolderFacts | undefined,
+  declared: SourceFacts | undefined,
   holder: string,
 ): SourceSpec {
   // A folder whose tool is not named may well hold a chart.

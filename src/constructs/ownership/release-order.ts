@@ -1,5 +1,6 @@
 import { Release, releasesIn } from './release';
 import { ArgoCheck } from '../../model/check-names';
+import { ApplicationEntry } from '../../model/entry';
 import { isCarrier } from '../../model/fields/carriers';
 import { warning } from '../../model/finding';
 import { sortByDependencies } from '../../model/waves';
@@ -8,30 +9,33 @@ import { pathsOf } from '../../synth/place';
 import { ArgoResource } from '../../synth/resource';
 import { groupBy } from '../../util/collections';
 import { quote, within } from '../../util/errors';
-import { ArgoApplication } from '../application/application';
 import { dependenciesOf } from '../application/planned-waves';
 
 /** The releases of some Applications, each after all that it waits for. */
-export function releasesInOrder(applications: readonly ArgoApplication[]): Release[] {
-  const ordered = inDependencyOrder(applications);
-  const releases = ordered.flatMap((application) => within(application.node.path, () => releasesIn(application)));
+export function releasesInOrder(
+  applications: readonly ArgoResource[],
+  entriesOf: (application: ArgoResource) => ApplicationEntry[],
+): Release[] {
+  const releases = inDependencyOrder(applications).flatMap((application) =>
+    within(application.node.path, () => entriesOf(application).flatMap((entry) => releasesIn(entry, application))),
+  );
   requireOneCluster(releases);
   requireDistinct(releases);
   requireWavesInOrder(releases);
   return releases.sort((a, b) => a.wave - b.wave);
 }
 
-function inDependencyOrder(applications: readonly ArgoApplication[]): ArgoApplication[] {
-  const { order, cycles } = sortByDependencies<ArgoResource>(applications, dependenciesOf);
+function inDependencyOrder(applications: readonly ArgoResource[]): ArgoResource[] {
+  const { order, cycles } = sortByDependencies(applications, dependenciesOf);
   const [cycle] = cycles;
   if (cycle) refuse(cycle[0], `dependsOn makes a cycle through ${pathsOf(cycle)}`, 'remove one edge');
 
-  const given = new Set<ArgoResource>(applications);
+  const given = new Set(applications);
   for (const absent of order.filter((each) => !given.has(each) && !isCarrier(each._object))) {
     const cause = 'a release of a HelmBootstrap depends on it, but it is not among them';
     report(absent, ArgoCheck.DEPENDENCY, warning([], cause, 'install it first, or add it'));
   }
-  return order.filter((each): each is ArgoApplication => given.has(each));
+  return order.filter((each) => given.has(each));
 }
 
 function requireOneCluster([first, ...others]: readonly Release[]): void {

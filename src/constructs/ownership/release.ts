@@ -3,7 +3,6 @@ import { isExactVersion, OCI_SCHEME } from '../../helm/chart';
 import { waveOf } from '../../model/annotations';
 import { createsNamespace, sourcesOf } from '../../model/application';
 import { ApplicationEntry } from '../../model/entry';
-import { ApplicationSpec } from '../../model/fields/application';
 import { HelmSpec } from '../../model/fields/helm';
 import { SourceSpec } from '../../model/fields/source';
 import { ArgoNamespaceMetadata } from '../../model/fields/sync-policy';
@@ -11,8 +10,8 @@ import { trackedName } from '../../model/instance';
 import { ObjectMetadata } from '../../model/manifest';
 import { namespaceProblem, releaseNameProblem } from '../../model/names';
 import { deploysSomething, releaseOf, toolOf } from '../../model/source';
+import { BuildEnvironment } from '../../render/build-environment';
 import {
-  BuildEnvironment,
   FileReference,
   fileReference,
   inlineValues,
@@ -21,13 +20,14 @@ import {
   setArguments,
 } from '../../render/helm-inputs';
 import { checkedEntryOf } from '../../synth/output';
+import { ArgoResource } from '../../synth/resource';
 import { inventoryOf } from '../../synth/snapshot';
 import { quote } from '../../util/errors';
-import { ArgoApplication } from '../application/application';
 
 /** One Helm release, as Argo CD would render it. */
 export interface Release {
-  readonly application: ArgoApplication;
+  /** The Application, or the set that generates it. */
+  readonly application: ArgoResource;
   readonly metadata: ObjectMetadata;
   /** Unique on a cluster, and safe in a file name, a shell function's name and a Terraform address. */
   readonly id: string;
@@ -46,8 +46,7 @@ export interface Release {
 }
 
 /** The releases of one Application. It throws where Helm alone cannot do what Argo CD does. */
-export function releasesIn(application: ArgoApplication): Release[] {
-  const entry = checkedEntryOf<ApplicationSpec>(application._object);
+export function releasesIn(entry: ApplicationEntry, application: ArgoResource): Release[] {
   const { spec } = entry.manifest;
   if (spec.sourceHydrator) throw new Error('Helm cannot follow a sourceHydrator; leave this Application out');
   if (!spec.destination.namespace) {
@@ -58,7 +57,7 @@ export function releasesIn(application: ArgoApplication): Release[] {
   return sources.filter(deploysSomething).map((source) => releaseFrom(source, entry, application));
 }
 
-function releaseFrom(source: SourceSpec, entry: ApplicationEntry, application: ArgoApplication): Release {
+function releaseFrom(source: SourceSpec, entry: ApplicationEntry, application: ArgoResource): Release {
   const { metadata, spec } = entry.manifest;
   if (toolOf(source, entry.declared) !== 'helm') {
     const cause = `the source ${quote(source.path ?? source.chart!)} is not a Helm source, so Helm cannot install it`;
@@ -84,7 +83,8 @@ function releaseFrom(source: SourceSpec, entry: ApplicationEntry, application: A
     name,
     namespace,
     cluster: inventoryOf(application.node.root).clusterOf(entry, spec.destination),
-    wave: waveOf(metadata),
+    // Argo CD heeds the wave of a set, and not those of its Applications.
+    wave: waveOf(checkedEntryOf(application._object).manifest.metadata),
     createNamespace,
     namespaceMetadata: createNamespace ? spec.syncPolicy?.managedNamespaceMetadata : undefined,
     source,

@@ -22,17 +22,14 @@ import { AppCheck, Validation } from '../../synth/validation';
 import { groupBy, unique } from '../../util/collections';
 import { within } from '../../util/errors';
 import { shareAcrossCopies } from '../../util/identity';
-import { opaque, required } from '../../util/shape';
 import { readArgument } from '../../util/shape-reader';
-import { ArgoApplicationSet } from '../set/application-set';
+import { ArgoApplicationSet, SET } from '../set/application-set';
 
 export interface SetPolicyProps extends PolicyOptions {
   readonly set: ArgoApplicationSet;
   /** As the set stands now. */
   readonly releases: SetRelease[];
 }
-
-const SET = required(opaque('an ArgoApplicationSet', (value) => value instanceof ArgoApplicationSet));
 
 const SET_POLICY_CHECK: AppCheck = {
   name: ArgoCheck.HELM_OWNERSHIP,

@@ -15,9 +15,10 @@ import { ArgoResource } from '../../synth/resource';
 import { Tracked } from '../../synth/tracked';
 import { Validation } from '../../synth/validation';
 import { shareAcrossCopies } from '../../util/identity';
-import { flag, listOf, required, struct } from '../../util/shape';
+import { flag, listOf, opaque, required, struct } from '../../util/shape';
 import { toSpec } from '../../util/shape-writer';
 import { isToken, produceTokens } from '../../util/tokens';
+import { ArgoApplication } from '../application/application';
 import { declaredBy } from '../application/build-spec';
 import { defaultsOf, withDefaults } from '../application/merged-defaults';
 import { asWaveAnnotation, waveAfterDependencies } from '../application/planned-waves';
@@ -146,6 +147,12 @@ export class ArgoApplicationSet extends ArgoResource implements IArgoApplication
 }
 
 shareAcrossCopies(ArgoApplicationSet, 'ArgoApplicationSet');
+
+export const SET = required(opaque('an ArgoApplicationSet', (value) => value instanceof ArgoApplicationSet));
+export const APPLICATION_OR_SET = opaque(
+  'an Application construct or a set',
+  (value) => value instanceof ArgoApplication || value instanceof ArgoApplicationSet,
+);
 
 function addIgnored(set: SetSpec, ignored: readonly ArgoIgnoreDifference[]): void {
   if (ignored.length === 0) return;

@@ -1,101 +1,42 @@
+import { ArgoRenderOptions, ONLY_WITH_ALL, RENDER_OPTIONS } from './render-options';
 import { runWorker } from '../../fetch/worker';
 import { ArgoCheck } from '../../model/check-names';
 import { ApplicationSpec } from '../../model/fields/application';
-import { isError, isSwitchedOn, warning } from '../../model/finding';
+import { error, isError, isSwitchedOn, warning } from '../../model/finding';
 import { trackedName } from '../../model/instance';
-import { parseVersion } from '../../model/version';
 import type { RenderRequest } from '../../render/render-worker';
 import type { Rendering } from '../../render/renderer';
+import type { RenderedSource, RenderProblem } from '../../render/source-renderer';
+import type { RenderedTree, TreeRequest } from '../../render/tree-worker';
 import { announce } from '../../synth/announce';
 import { checkedEntryOf } from '../../synth/output';
 import { originOf } from '../../synth/place';
+import { ArgoResource } from '../../synth/resource';
 import { within } from '../../util/errors';
-import { flag, opaque, positive, required, struct, text, texts } from '../../util/shape';
+import { JsonMap } from '../../util/json';
+import { required, struct } from '../../util/shape';
 import { readArgument } from '../../util/shape-reader';
-import { APPLICATION, ArgoApplication } from '../application/application';
 import { IArgoApplication } from '../application/sync-order';
-import { HelmRegistryOptions, REGISTRY_FIELDS } from '../helm/registry-options';
+import { APPLICATION_OR_SET, ArgoApplicationSet, SET } from '../set/application-set';
+import { ArgoExpandOptions, EXPAND_FIELDS } from '../set/expand-options';
+import { clustersFor, expandSet } from '../set/expansion';
 
-/** Options for `ArgoTesting.render`. */
-export interface ArgoRenderOptions extends HelmRegistryOptions {
-  /**
-   * The destination cluster's version, for a source that names none.
-   *
-   * @default - the one that Helm was built for
-   */
-  readonly kubeVersion?: string;
-
-  /**
-   * The destination cluster's other APIs, such as `monitoring.coreos.com/v1`, for a source that names none.
-   *
-   * @default - only those that Helm knows
-   */
-  readonly apiVersions?: string[];
-
-  /**
-   * Fail on a value that the chart does not know, and do not just warn.
-   *
-   * @default false
-   */
-  readonly strict?: boolean;
-
-  /**
-   * The Helm to run. Argo CD has Helm 3 up to 3.4, and Helm 4 from 3.5.
-   *
-   * @default "helm"
-   */
-  readonly helmExecutable?: string;
-
-  /**
-   * Where charts of an exact version are kept.
-   *
-   * @default - `cdk8s-argocd` in `$XDG_CACHE_HOME` or `~/.cache`
-   */
-  readonly cacheDir?: string;
-
-  /**
-   * How long one run of Helm or git may take.
-   *
-   * @default 120
-   */
-  readonly timeoutSeconds?: number;
-}
-
-const RENDER_OPTIONS = struct<ArgoRenderOptions>({
-  kubeVersion: opaque(
-    'a version such as "1.34"',
-    (value) => typeof value === 'string' && parseVersion(value) !== undefined,
-  ),
-  apiVersions: texts,
-  strict: flag,
-  helmExecutable: text,
-  cacheDir: text,
-  timeoutSeconds: positive,
-  ...REGISTRY_FIELDS,
-});
-
-/** Helpers for tests. */
+/** Helpers for tests. Outside TypeScript and JavaScript, nulls in the objects that they give are dropped. */
 export class ArgoTesting {
   /**
    * The objects that Argo CD would deploy for an Application's Helm sources.
    *
    * It fetches the charts and runs Helm. Other sources, and values that a chart does not know, give warnings.
-   * Outside TypeScript and JavaScript, nulls in the objects are dropped.
+   * With `all` it also takes a set, and gives the objects of every source and of every Application beneath.
    */
   public static render(application: IArgoApplication, options?: ArgoRenderOptions): any[] {
-    const construct = readArgument(
-      'ArgoTesting.render',
-      'application',
-      application,
-      required(APPLICATION),
-    ) as ArgoApplication;
-    const given = readArgument('ArgoTesting.render', 'options', options, RENDER_OPTIONS) ?? {};
-    const { manifest, instance } = checkedEntryOf<ApplicationSpec>(construct._object);
-    const request = { manifest, trackedName: trackedName(manifest.metadata, instance), options: given };
-    const { objects, problems, skipped } = within(construct.node.path, () => renderInWorker(request));
+    const where = 'ArgoTesting.render';
+    const construct = readArgument(where, 'application', application, required(APPLICATION_OR_SET)) as ArgoResource;
+    const given = readArgument(where, 'options', options, RENDER_OPTIONS) ?? {};
+    const render = given.all ? renderTree : renderHelm;
+    const { objects, problems } = render(construct, given);
 
-    const skips = skipped.map((cause) => ({ check: ArgoCheck.SOURCE, ...warning([], cause) }));
-    const findings = [...skips, ...problems].map((problem) => ({ ...problem, origin: originOf(construct) }));
+    const findings = problems.map((problem) => ({ ...problem, origin: originOf(construct) }));
     // What strict is asked to refuse cannot be switched off.
     announce(
       construct,
@@ -104,13 +45,55 @@ export class ArgoTesting {
     return objects;
   }
 
+  /**
+   * The Applications that Argo CD would make for a set, by name.
+   *
+   * Its clusters are those of the app. Go templates run in Helm. It fails if a generator's results cannot be known.
+   */
+  public static expand(applicationSet: ArgoApplicationSet, options?: ArgoExpandOptions): any[] {
+    readArgument('ArgoTesting.expand', 'applicationSet', applicationSet, SET);
+    return expandSet(
+      applicationSet,
+      readArgument('ArgoTesting.expand', 'options', options, struct(EXPAND_FIELDS)) ?? {},
+    );
+  }
+
   private constructor() {}
 }
 
-function renderInWorker(request: RenderRequest): Rendering {
-  const rendering = runWorker<RenderRequest, Rendering>('render/render-worker', request);
-  if (rendering.renderedCount === 0) {
-    throw new Error(`it has no Helm source to render (${rendering.skipped.join('; ')})`);
-  }
-  return rendering;
+function renderHelm(application: ArgoResource, options: ArgoRenderOptions): RenderedSource {
+  const stray = application instanceof ArgoApplicationSet ? 'a set' : ONLY_WITH_ALL.find((key) => key in options);
+  if (stray) throw new Error(`ArgoTesting.render: ${stray} needs the option all`);
+
+  const { manifest, instance } = checkedEntryOf<ApplicationSpec>(application._object);
+  const request = { manifest, trackedName: trackedName(manifest.metadata, instance), options };
+  return within(application.node.path, () => {
+    const rendering = runWorker<RenderRequest, Rendering>('render/render-worker', request);
+    const skipped = rendering.skipped.map((cause) => `${cause}; the option all renders more than Helm`);
+    if (rendering.renderedCount === 0) throw new Error(`it has no Helm source to render (${skipped.join('; ')})`);
+    return { ...rendering, problems: [...skipped.map((cause) => ofSource(warning, cause)), ...rendering.problems] };
+  });
+}
+
+function renderTree(root: ArgoResource, options: ArgoRenderOptions): RenderedSource {
+  const entry = checkedEntryOf(root._object);
+  const request: TreeRequest = {
+    root: entry.manifest as unknown as JsonMap,
+    knowledge: { instance: entry.instance, settings: options.settings, clusters: clustersFor(root, entry) },
+    options: { ...options, reviewed: ['.'] },
+  };
+  const { objects, problems, unknown, failures } = within(root.node.path, () =>
+    runWorker<TreeRequest, RenderedTree>('render/tree-worker', request),
+  );
+  // No objects at all would be taken for an answer.
+  const level = options.strict || objects.length === 0 ? error : warning;
+  const ofSources = [
+    ...failures.map((cause) => ofSource(error, cause)),
+    ...unknown.map((cause) => ofSource(level, cause)),
+  ];
+  return { objects, problems: [...ofSources, ...problems] };
+}
+
+function ofSource(level: typeof error, cause: string): RenderProblem {
+  return { check: ArgoCheck.SOURCE, ...level([], cause) };
 }

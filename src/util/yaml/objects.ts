@@ -1,8 +1,7 @@
-import * as fs from 'fs';
 import { readYaml, YamlDocument } from './reader';
 import { YamlError } from './source';
 import { describe } from '../errors';
-import { listFiles, readText } from '../files';
+import { isFolder, listFiles, readText } from '../files';
 import { isMap, JsonMap, KeyPath } from '../json';
 import { MAX_MANIFEST_FILE_BYTES, MAX_MANIFEST_NODES } from '../limits';
 
@@ -57,7 +56,5 @@ export function secondObjectLine(document: YamlDocument): number | undefined {
 
 /** The file itself, or the YAML and JSON files beneath a folder. */
 export function manifestFiles(place: string): string[] {
-  return fs.statSync(place, { throwIfNoEntry: false })?.isDirectory()
-    ? listFiles(place).filter((file) => /\.(ya?ml|json)$/i.test(file))
-    : [place];
+  return isFolder(place) ? listFiles(place).filter((file) => /\.(ya?ml|json)$/i.test(file)) : [place];
 }

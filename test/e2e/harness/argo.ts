@@ -12,6 +12,10 @@ export interface ArgoOptions {
   settings?: Record<string, string>;
   /** More environment variables for each component. */
   env?: NodeJS.ProcessEnv;
+  /** With no application controller, nothing that an Application names is fetched or deployed. */
+  isIdle?: boolean;
+  /** Runs the source hydrator, with its commit server. */
+  hydrates?: boolean;
   /** Installs the CRDs, in place of upstream's. */
   crds?: () => Promise<unknown>;
 }
@@ -74,6 +78,22 @@ export class Argo {
     });
   }
 
+  /** The objects of an Application's last sync as Argo CD applied them, without its own marks. */
+  public async applied(name: string) {
+    const { status } = await eventually(async () => {
+      const application = await this.application(name);
+      const { operationState, conditions } = application.status;
+      expect([operationState?.phase, operationState?.message, conditions]).toContain('Succeeded');
+      return application;
+    });
+    const read = async ({ kind, group, name: objectName, namespace }: any) => {
+      const live = await this.cluster.get(`${kind}.${group}/${objectName}`, namespace || 'default');
+      // Client-side apply keeps what it was given, free of the server's defaults.
+      return withoutMarks(JSON.parse(live.metadata.annotations['kubectl.kubernetes.io/last-applied-configuration']));
+    };
+    return byKindAndName(await Promise.all(status.operationState.syncResult.resources.map(read)));
+  }
+
   /** The `.Values` that the echo chart was deployed with. */
   public async values(release: string, namespace: string) {
     return echoed(await this.cluster.get(`configmap/${release}`, namespace));
@@ -92,7 +112,7 @@ export class Argo {
     );
   }
 
-  public async startApplicationSets() {
+  public async startApplicationSets(...flags: string[]) {
     const addresses = [];
     for (const flag of ['metrics', 'probe', 'webhook']) addresses.push(`--${flag}-addr=127.0.0.1:${await freePort()}`);
     this.component('applicationset-controller', [
@@ -102,6 +122,7 @@ export class Argo {
       this.repoServer,
       '--enable-scm-providers=false',
       ...addresses,
+      ...flags,
     ]);
   }
 
@@ -157,6 +178,13 @@ export class Argo {
       `--metrics-port=${repoMetrics}`,
     ]);
     await cluster.processes.ready('repo-server', () => answers(`http://127.0.0.1:${repoMetrics}/healthz`));
+    if (options.isIdle) return;
+
+    const commitPort = await freePort();
+    if (options.hydrates) {
+      const metricsFlags = ['--metrics-address=127.0.0.1', `--metrics-port=${await freePort()}`];
+      this.component('commit-server', ['--address=127.0.0.1', `--port=${commitPort}`, ...metricsFlags]);
+    }
     this.component('application-controller', [
       redis,
       `--repo-server=${this.repoServer}`,
@@ -166,7 +194,8 @@ export class Argo {
       '--app-resync=8',
       ...(this.bin === CURRENT ? ['--app-resync-jitter=0'] : []),
       '--metrics-application-labels=app.kubernetes.io/version',
-      ...(this.bin === CURRENT ? [`--commit-server=127.0.0.1:${await freePort()}`] : []),
+      ...(this.bin === CURRENT ? [`--commit-server=127.0.0.1:${commitPort}`] : []),
+      ...(options.hydrates ? ['--hydrator-enabled'] : []),
     ]);
     await cluster.processes.ready('application-controller', () => answers(`${this.metrics}/healthz`));
   }
@@ -191,4 +220,18 @@ export class Argo {
 /** The `.Values` in the echo chart's ConfigMap. */
 export function echoed(configMap: any) {
   return JSON.parse(Buffer.from(configMap.data.values, 'base64').toString());
+}
+
+export function byKindAndName(objects: any[]) {
+  const keyOf = ({ kind, metadata }: any) => `${kind} ${metadata.name} ${metadata.namespace}`;
+  return [...objects].sort((a, b) => keyOf(a).localeCompare(keyOf(b)));
+}
+
+function withoutMarks(object: any) {
+  const { metadata } = object;
+  delete metadata.annotations['argocd.argoproj.io/tracking-id'];
+  if (Object.keys(metadata.annotations).length === 0) delete metadata.annotations;
+  // That is how Argo CD keeps track of a hook.
+  if (String(metadata.finalizers) === 'argocd.argoproj.io/hook-finalizer') delete metadata.finalizers;
+  return object;
 }

@@ -1,0 +1,57 @@
+import { parseVersion } from '../../model/version';
+import { flag, opaque, struct, text, texts } from '../../util/shape';
+import { ArgoExpandOptions, EXPAND_FIELDS } from '../set/expand-options';
+
+/** Options for `ArgoTesting.render`. */
+export interface ArgoRenderOptions extends ArgoExpandOptions {
+  /**
+   * Render every kind of source, expand sets, and follow Applications that deploy Applications.
+   *
+   * `repositories`, `branch`, `offline`, `generatorResults` and `settings` need it.
+   *
+   * @default false
+   */
+  readonly all?: boolean;
+
+  /**
+   * The destination cluster's version, for a source that names none.
+   *
+   * @default - the one that Helm was built for
+   */
+  readonly kubeVersion?: string;
+
+  /**
+   * The destination cluster's other APIs, such as `monitoring.coreos.com/v1`, for a source that names none.
+   *
+   * @default - only those that Helm knows
+   */
+  readonly apiVersions?: string[];
+
+  /**
+   * Fail on a value that the chart does not know, and with `all` on what is unknown, and do not just warn.
+   *
+   * @default false
+   */
+  readonly strict?: boolean;
+
+  /**
+   * Where charts of an exact version are kept.
+   *
+   * @default - `cdk8s-argocd` in `$XDG_CACHE_HOME` or `~/.cache`
+   */
+  readonly cacheDir?: string;
+}
+
+export const RENDER_OPTIONS = struct<ArgoRenderOptions>({
+  kubeVersion: opaque(
+    'a version such as "1.34"',
+    (value) => typeof value === 'string' && parseVersion(value) !== undefined,
+  ),
+  apiVersions: texts,
+  strict: flag,
+  cacheDir: text,
+  all: flag,
+  ...EXPAND_FIELDS,
+});
+
+export const ONLY_WITH_ALL = ['repositories', 'branch', 'offline', 'generatorResults', 'settings'] as const;

@@ -1,0 +1,73 @@
+/** The repositories under review, whose sources are read from the user's own folders. */
+import * as path from 'path';
+import { checkoutHolding, isCheckout, remotesOf } from './checkout';
+import { Fetched } from './fetched';
+import { copyWorkingTree } from './working-tree';
+import { Workspace } from './workspace';
+import { unique } from '../util/collections';
+
+export interface ReviewOptions {
+  /** Folders, by the addresses of the repositories that they stand for. */
+  readonly repositories?: Readonly<Record<string, string>>;
+  readonly branch?: string;
+}
+
+interface Reviewed {
+  readonly folder: string;
+  readonly branch: string;
+}
+
+export class Review {
+  /** @param places The inputs. The remotes of the checkouts that hold them are under review too. */
+  constructor(
+    private readonly places: readonly string[],
+    private readonly options: ReviewOptions,
+    private readonly workspace: Workspace,
+  ) {}
+
+  /** The branch that a repository's folder stands for, if it is under review. */
+  public async branchOf(url: string): Promise<string | undefined> {
+    return (await this.find(url))?.branch;
+  }
+
+  /** A copy of the folder that stands for this revision of a repository, if one does. */
+  public async copyOf(url: string, revision: string): Promise<Fetched | undefined> {
+    const reviewed = await this.find(url);
+    if (!reviewed || !['HEAD', reviewed.branch, `refs/heads/${reviewed.branch}`].includes(revision)) return undefined;
+    const { folder } = reviewed;
+    return this.workspace.once(['working tree', folder], () => copyWorkingTree(folder, this.workspace));
+  }
+
+  private async find(url: string): Promise<Reviewed | undefined> {
+    const byKey = await this.workspace.once(['under review'], () => this.findAll());
+    return byKey.get(repositoryKey(url));
+  }
+
+  private async findAll(): Promise<Map<string, Reviewed>> {
+    const { options, workspace } = this;
+    const byKey = new Map<string, Reviewed>();
+    const add = (url: string, folder: string, defaultBranch?: string): void => {
+      byKey.set(repositoryKey(url), { folder, branch: options.branch ?? defaultBranch ?? 'main' });
+    };
+    for (const checkout of unique(this.places.flatMap((place) => checkoutHolding(place) ?? []))) {
+      for (const { url, defaultBranch } of await remotesOf(checkout, workspace)) add(url, checkout, defaultBranch);
+    }
+    for (const [url, folder] of Object.entries(options.repositories ?? {})) {
+      const remotes = isCheckout(folder) ? await remotesOf(folder, workspace) : [];
+      const remote = remotes.find((each) => repositoryKey(each.url) === repositoryKey(url)) ?? remotes[0];
+      add(url, path.resolve(folder), remote?.defaultBranch);
+    }
+    return byKey;
+  }
+}
+
+/** The same for a repository's HTTPS and SSH addresses, since people clone by one and give Argo CD the other. */
+export function repositoryKey(url: string): string {
+  const address = url.trim().toLowerCase();
+  const withSlashes = address.includes('://') ? address : address.replace(/^([^/:]+):\/?/, '$1/');
+  return withSlashes
+    .replace(/^ssh:\/\/([^/]+):\d+\//, '$1/')
+    .replace(/^[a-z+]+:\/\//, '')
+    .replace(/^[^/]*@/, '')
+    .replace(/(\.git)?\/*$/, '');
+}

@@ -1,0 +1,59 @@
+/** What Argo CD makes of one YAML or JSON file of a directory source. */
+import { ArgoCheck } from '../../model/check-names';
+import { warning } from '../../model/finding';
+import { Json, JsonMap } from '../../util/json';
+import { MAX_MANIFEST_NODES } from '../../util/limits';
+import { secondObjectLine } from '../../util/yaml/objects';
+import { readYaml, YamlDocument } from '../../util/yaml/reader';
+import { UnsupportedYamlError, YamlError } from '../../util/yaml/source';
+import { hasKind } from '../printed-objects';
+import { RenderedSource, RenderProblem } from '../source-renderer';
+
+const NO_OBJECT = 'this is no Kubernetes object, since it has no kind';
+const FIX = "correct it, or leave it out with the source's exclude";
+const NOTHING: RenderedSource = { objects: [], problems: [] };
+
+export function objectsInJson(text: string, name: string): RenderedSource {
+  const object = parseJson(text);
+  if (object === undefined) throw new Error(`${name}: this is not one JSON object; ${FIX}`);
+  if (!hasKind(object)) throw new Error(`${name}: ${NO_OBJECT}; ${FIX}`);
+  return { objects: [object], problems: [] };
+}
+
+/** A file that does not look like manifests, such as one of Helm values, is passed over. */
+export function objectsInYaml(text: string, name: string): RenderedSource {
+  const looksLikeManifests = ['apiVersion:', 'kind:', 'metadata:'].every((word) => text.includes(word));
+  let documents: YamlDocument[];
+  try {
+    documents = readYaml(text, MAX_MANIFEST_NODES).filter(({ data }) => data !== null);
+  } catch (failure) {
+    if (!(failure instanceof YamlError)) throw failure;
+    const mayBeReadByGo = failure instanceof UnsupportedYamlError && text.includes('kind');
+    if (!looksLikeManifests && !mayBeReadByGo) return NOTHING;
+    throw new Error(`${name}:${failure.line}: ${failure.problem}`);
+  }
+
+  const other = documents.find(({ data }) => !hasKind(data));
+  if (other && other === documents[0] && !looksLikeManifests) return NOTHING;
+  if (other) throw new Error(`${name}:${other.lineOf([])}: ${NO_OBJECT}; ${FIX}`);
+  return {
+    objects: documents.map(({ data }) => data as JsonMap),
+    problems: documents.flatMap((document) => checkSeparator(document, name)),
+  };
+}
+
+function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    // The parser's message would quote the text, which may hold a secret.
+    return undefined;
+  }
+}
+
+function checkSeparator(document: YamlDocument, name: string): RenderProblem[] {
+  const line = secondObjectLine(document);
+  if (line === undefined) return [];
+  const cause = `a second object starts at ${name}:${line}, so Argo CD loses the one before it`;
+  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, 'put a line "---" before it') }];
+}

@@ -1,0 +1,20 @@
+import { formatPath, messageOf, UnknownError } from '../util/errors';
+import { KeyPath } from '../util/json';
+
+/** A source or a generator whose results cannot be known. */
+export interface Gap {
+  readonly at: KeyPath;
+  readonly reason: string;
+  /** What would make it known. */
+  readonly fix: string;
+}
+
+/** A failure of another kind is thrown on, with its place before it. */
+export function gapOf(failure: unknown, at: KeyPath): Gap {
+  if (!(failure instanceof UnknownError)) throw new Error(`${formatPath(at)}: ${messageOf(failure)}`);
+  return { at, reason: failure.reason, fix: failure.fix };
+}
+
+export function describeGap({ at, reason, fix }: Gap): string {
+  return `what ${formatPath(at)} gives is unknown, since ${reason}; ${fix}`;
+}

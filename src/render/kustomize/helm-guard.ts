@@ -1,0 +1,80 @@
+/**
+ * Stands between Kustomize and Helm. Kustomize passes a kustomization's text on as arguments, so a release named
+ * `--post-renderer=./x` would run a program, and `helmGlobals` could name any folder.
+ */
+import { spawnSync } from 'child_process';
+import * as fs from 'fs';
+import * as path from 'path';
+import { parseArgs } from 'util';
+import { listFolder, refuseLinksOut } from '../../fetch/listing';
+import { messageOf, quote } from '../../util/errors';
+import { isInside } from '../../util/files';
+
+export const GUARD_VARIABLE = 'CDK8S_ARGOCD_HELM_GUARD';
+export const NEEDS_NETWORK = 'a chart of helmCharts would have to be fetched';
+
+export interface GuardSettings {
+  readonly program: string;
+  /** Where charts and values may be. */
+  readonly folders: readonly string[];
+  readonly isOffline: boolean;
+  /** The user's own settings for Helm, in place of those of `helmGlobals.configHome`. */
+  readonly env: NodeJS.ProcessEnv;
+}
+
+const TEXT = { type: 'string', multiple: true } as const;
+const FLAG = { type: 'boolean', multiple: true } as const;
+
+/** All that Kustomize itself gives Helm. */
+const OPTIONS = {
+  short: FLAG,
+  untar: FLAG,
+  untardir: TEXT,
+  repo: TEXT,
+  version: TEXT,
+  devel: FLAG,
+  'generate-name': FLAG,
+  namespace: TEXT,
+  'name-template': TEXT,
+  values: { ...TEXT, short: 'f' },
+  'api-versions': TEXT,
+  'kube-version': TEXT,
+  'include-crds': FLAG,
+  'skip-tests': FLAG,
+  'no-hooks': FLAG,
+  debug: FLAG,
+} as const;
+
+/** Runs Helm, and gives its exit code. */
+export function main(args: string[]): number {
+  const settings = JSON.parse(process.env[GUARD_VARIABLE]!) as GuardSettings;
+  try {
+    const env = { ...process.env, ...settings.env };
+    const { status, error } = spawnSync(settings.program, checkedArguments(args, settings), { stdio: 'inherit', env });
+    if (error) throw new Error(`${settings.program} cannot be run, and helmCharts needs it; install it`);
+    return status ?? 1;
+  } catch (failure) {
+    console.error(messageOf(failure));
+    return 1;
+  }
+}
+
+function checkedArguments(args: string[], { folders, isOffline }: GuardSettings): string[] {
+  const { values: options, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const [command, ...operands] = positionals;
+  if (command === 'pull' && isOffline) throw new Error(NEEDS_NETWORK);
+
+  const chart = command === 'template' ? operands.slice(-1) : [];
+  // Helm splits a list of value files at commas.
+  const valueFiles = (options.values ?? []).flatMap((list) => list.split(','));
+  for (const name of [...chart, ...valueFiles, ...(options.untardir ?? [])]) {
+    const place = fs.existsSync(name) ? fs.realpathSync.native(name) : path.resolve(name);
+    const folder = folders.find((each) => isInside(each, place));
+    if (!folder) throw new Error(`helmCharts names ${quote(name)}, which is outside its repository`);
+    // Nobody has looked at the links of a base that Kustomize has fetched.
+    if (chart.includes(name)) refuseLinksOut(folder, listFolder(folder));
+  }
+
+  const flags = Object.entries(options).flatMap(([name, values]) => values.map((value) => `--${name}=${value}`));
+  return [command, ...flags, '--', ...operands];
+}

@@ -1,0 +1,132 @@
+import * as fs from 'fs';
+import * as path from 'path';
+import { BuildOptions, buildOptionsOf } from './build-options';
+import { Copies } from './copies';
+import { edit, editsOf } from './edits';
+import { explained } from './failures';
+import { GUARD_VARIABLE, GuardSettings } from './helm-guard';
+import { kustomizationIn } from './kustomization';
+import { References } from './references';
+import { Helm } from '../../fetch/helm';
+import { FEWER_COLLECTIONS } from '../../fetch/programs';
+import { packageFolder } from '../../fetch/worker';
+import { Workspace } from '../../fetch/workspace';
+import { readMapFile } from '../../helm/chart-folder';
+import { writeValues } from '../../helm/values-writer';
+import { ArgoCheck } from '../../model/check-names';
+import { warning } from '../../model/finding';
+import { quote, within } from '../../util/errors';
+import { pathFrom } from '../../util/files';
+import { Json } from '../../util/json';
+import { readObjects } from '../../util/yaml/objects';
+import { substitute, variablesOf } from '../build-environment';
+import {
+  plainKubeVersion,
+  RenderedSource,
+  RenderOptions,
+  RenderProblem,
+  SourceJob,
+  SourceRenderer,
+} from '../source-renderer';
+
+/** One source, in a copy of its repository. */
+interface Build {
+  readonly job: SourceJob;
+  readonly root: string;
+  readonly folder: string;
+  readonly options: BuildOptions;
+}
+
+/** Runs Kustomize as Argo CD's repo-server does. */
+export class KustomizeRenderer implements SourceRenderer {
+  private readonly copies: Copies;
+
+  constructor(
+    private readonly helm: Helm,
+    private readonly workspace: Workspace,
+    private readonly options: RenderOptions,
+  ) {
+    this.copies = new Copies(workspace);
+  }
+
+  public async render(job: SourceJob): Promise<RenderedSource> {
+    const name = kustomizationIn(job.folder);
+    if (!name) throw new Error("the source's path holds no kustomization.yaml; correct it");
+    const relative = pathFrom(fs.realpathSync(job.fetched.root), fs.realpathSync(job.folder));
+    const options = buildOptionsOf(job.settings);
+
+    const output = await this.copies.use(job.fetched, path.join(relative, name), async (root) => {
+      const build = { job, root, folder: path.join(root, relative), options };
+      try {
+        await this.edit(build, name);
+        return await this.build(build);
+      } catch (failure) {
+        throw explained(failure, root, options);
+      }
+    });
+    const found = within("Kustomize's output", () => readObjects(output));
+    return { objects: found.map(({ object }) => object), problems: checkVersion(job) };
+  }
+
+  private async edit(build: Build, name: string): Promise<void> {
+    const { job, folder } = build;
+    const { kustomize: settings = {} } = job.source;
+    const { patches = [], components = [], ignoreMissingComponents } = settings;
+    for (const args of editsOf(settings, (text) => substitute(text, job))) await this.run(args, build);
+
+    if (patches.length > 0) {
+      const kustomization = readMapFile(folder, name);
+      const all = [kustomization.patches ?? [], patches as Json[]].flat();
+      fs.writeFileSync(path.join(folder, name), writeValues({ ...kustomization, patches: all }));
+    }
+
+    const isThere = (component: string): boolean => fs.existsSync(path.join(folder, component));
+    const wanted = ignoreMissingComponents ? components.filter(isThere) : components;
+    this.referencesOf(build).check({ components: wanted }, folder);
+    if (wanted.length > 0) await this.run(edit(['add', 'component'], wanted), build);
+  }
+
+  private build(build: Build): Promise<string> {
+    const { job, folder, options } = build;
+    this.referencesOf(build).checkFolder(folder);
+    if (!options.enablesHelm) return this.run(['build', '.', ...options.args], build);
+
+    const { kubeVersion = this.options.kubeVersion, apiVersions = this.options.apiVersions } =
+      job.source.kustomize ?? {};
+    const args = ['build', '.', `--helm-command=${path.join(packageFolder(), 'bin', 'helm-for-kustomize')}`];
+    args.push(...options.args);
+    if (plainKubeVersion(kubeVersion)) args.push(`--helm-kube-version=${plainKubeVersion(kubeVersion)}`);
+    for (const version of apiVersions ?? []) args.push(`--helm-api-versions=${version}`);
+    return this.run(args, build, this.guardEnvironment(build));
+  }
+
+  private referencesOf({ root, options }: Build): References {
+    return new References(root, options, (address) => this.helm.requireNetwork(quote(address)));
+  }
+
+  private guardEnvironment({ root }: Build): NodeJS.ProcessEnv {
+    const temporary = fs.realpathSync(this.workspace.newFolder());
+    const homes = ['HELM_CONFIG_HOME', 'HELM_CACHE_HOME', 'HELM_DATA_HOME'];
+    const settings: GuardSettings = {
+      program: this.helm.program,
+      folders: [root, temporary],
+      isOffline: this.helm.isOffline,
+      env: Object.fromEntries(homes.map((name) => [name, process.env[name] ?? ''])),
+    };
+    return { [GUARD_VARIABLE]: JSON.stringify(settings), TMPDIR: temporary, NODE_OPTIONS: '' };
+  }
+
+  private run(args: readonly string[], { job, folder }: Build, more: NodeJS.ProcessEnv = {}): Promise<string> {
+    // A base that Kustomize fetches could name a repository on this machine.
+    const forGit = { GIT_ALLOW_PROTOCOL: 'https:http:ssh', GIT_TERMINAL_PROMPT: '0' };
+    const env = { ...variablesOf(job), ...FEWER_COLLECTIONS, ...forGit, ...more };
+    return this.workspace.run({ program: 'kustomize', args, cwd: folder, env });
+  }
+}
+
+function checkVersion({ source }: SourceJob): RenderProblem[] {
+  const version = source.kustomize?.version;
+  if (!version) return [];
+  const cause = `it asks for the Kustomize ${quote(version)} of argocd-cm, and was rendered with the one on PATH`;
+  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, 'put that version first on PATH') }];
+}

@@ -1,0 +1,59 @@
+import { isDeepStrictEqual } from 'util';
+import { ClusterFacts, SetContext } from './context';
+import { normalizeName, ofStrings, Parameters } from './parameters';
+import { withValues } from './values';
+import { IN_CLUSTER } from '../../model/application';
+import { ClusterSettings } from '../../model/fields/generators';
+import { requirementsOf, selects } from '../../model/selector';
+import { groupBy } from '../../util/collections';
+import { quote, UnknownError } from '../../util/errors';
+
+const OWN_CLUSTER = { name: 'in-cluster', nameNormalized: 'in-cluster', server: IN_CLUSTER, project: '' };
+
+export async function clusterResults(settings: ClusterSettings, context: SetContext): Promise<Parameters[]> {
+  const { selector = {}, values, flatList } = settings;
+  const isSelected = selects(selector);
+  requireSomeCluster(context);
+  const clusters = oneOfEachName(context.clusters.filter(({ labels }) => isSelected(labels)));
+
+  const results = clusters.map((cluster) => parametersOf(cluster, context.set.spec.goTemplate ?? false));
+  const takesAll = requirementsOf(selector).length === 0;
+  if (takesAll && !clusters.some(({ server }) => server === IN_CLUSTER)) results.push({ ...OWN_CLUSTER });
+
+  const complete = await Promise.all(results.map((result) => withValues(result, values, context)));
+  return flatList ? [{ clusters: complete }] : complete;
+}
+
+function requireSomeCluster({ clusters, instance }: SetContext): void {
+  if (clusters.length > 0) return;
+  const fix =
+    `give the cluster Secrets of the namespace ${quote(instance.namespace)} among the inputs; ` +
+    `if Argo CD has only its own cluster, give one whose server is ${IN_CLUSTER}`;
+  throw new UnknownError('no cluster is known', fix);
+}
+
+function oneOfEachName(clusters: readonly ClusterFacts[]): ClusterFacts[] {
+  const hidden = clusters.find(({ name, server, project }) => [name, server, project].includes(undefined));
+  if (hidden) {
+    const reason = `the name, server or project of the cluster Secret ${quote(hidden.secretName)} is itself a secret`;
+    throw new UnknownError(reason, "write those three as plain text in the Secret's template");
+  }
+  const namesakes = [...groupBy(clusters, ({ name }) => name).values()];
+  const clash = namesakes.find(([first, ...others]) => others.some((other) => !isDeepStrictEqual(other, first)));
+  if (clash) {
+    const reason = `several clusters are named ${quote(clash[0].name!)}, and Argo CD takes any one of them`;
+    throw new UnknownError(reason, 'give the files of one Argo CD at a time, or rename one');
+  }
+  return namesakes.map(([first]) => first).sort((a, b) => (a.name! < b.name! ? -1 : 1));
+}
+
+function parametersOf({ name = '', server = '', project = '', ...cluster }: ClusterFacts, isGo: boolean): Parameters {
+  const parameters: Parameters = { name, nameNormalized: normalizeName(name), server, project };
+  const metadata: Parameters = {};
+  for (const kind of ['labels', 'annotations'] as const) {
+    const entries = Object.entries(cluster[kind]);
+    if (isGo && entries.length > 0) metadata[kind] = ofStrings({ ...cluster[kind] });
+    if (!isGo) entries.forEach(([key, value]) => (parameters[`metadata.${kind}.${key}`] = value));
+  }
+  return isGo ? { ...parameters, metadata } : parameters;
+}

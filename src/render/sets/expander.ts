@@ -1,0 +1,129 @@
+import * as os from 'os';
+import { SetContext, Surroundings } from './context';
+import { Generators, refuseTooMany } from './generators';
+import { GoTemplates } from './go/engine';
+import { Parameters } from './parameters';
+import { withTemplatePatch } from './template-patch';
+import { fillIn, OLD_STYLE } from './templates';
+import { Fetcher } from '../../fetch/fetcher';
+import { Helm } from '../../fetch/helm';
+import { Workspace } from '../../fetch/workspace';
+import { CASCADE_FINALIZER } from '../../model/annotations';
+import { ArgoCheck } from '../../model/check-names';
+import { ApplicationSpec } from '../../model/fields/application';
+import { GeneratorSpec } from '../../model/fields/generator-kinds';
+import { ArgoGeneratorResults } from '../../model/fields/generator-results';
+import { SetSpec } from '../../model/fields/set';
+import { TemplateSpec } from '../../model/fields/template';
+import { error } from '../../model/finding';
+import { API_VERSION, Manifest, shapeOf } from '../../model/manifest';
+import { objectNameProblem } from '../../model/names';
+import { readManifest } from '../../model/reading';
+import { kindsOf, templateFor } from '../../model/set';
+import { groupBy } from '../../util/collections';
+import { quote, UnknownError, within } from '../../util/errors';
+import { JsonMap } from '../../util/json';
+import { Limiter } from '../../util/limiter';
+import { withoutDefaults } from '../../util/shape-writer';
+import { Gap, gapOf } from '../gap';
+import { RenderProblem } from '../source-renderer';
+
+export type Generated = Manifest<ApplicationSpec>;
+
+export interface Expansion {
+  /** By name. */
+  readonly applications: Generated[];
+  /** One for each Application that Argo CD would not make, while it makes the others. */
+  readonly problems: RenderProblem[];
+  readonly unknown: Gap[];
+}
+
+/** Gives the Applications that the ApplicationSet controller makes. It throws where that makes none. */
+export class Expander {
+  private readonly limiter = new Limiter(os.availableParallelism());
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly helm: Helm,
+    private readonly fetcher: Fetcher,
+    private readonly givenResults: readonly ArgoGeneratorResults[],
+  ) {}
+
+  public expand(set: Manifest<SetSpec>, surroundings: Surroundings): Promise<Expansion> {
+    return this.workspace.once(['expand', set, surroundings], async () => expandIn(this.contextOf(set, surroundings)));
+  }
+
+  private contextOf(set: Manifest<SetSpec>, surroundings: Surroundings): SetContext {
+    const { helm, workspace, limiter, fetcher, givenResults } = this;
+    const context = { ...surroundings, set, fetcher, givenResults };
+    if (!set.spec.goTemplate) return { ...context, engine: OLD_STYLE };
+    const engineWith = (options: string[] = []): GoTemplates => new GoTemplates(options, { helm, workspace, limiter });
+    return {
+      ...context,
+      engine: engineWith(set.spec.goTemplateOptions),
+      strictEngine: engineWith(['missingkey=error']),
+    };
+  }
+}
+
+async function expandIn(context: SetContext): Promise<Expansion> {
+  let applications: Generated[] = [];
+  const unknown: Gap[] = [];
+  for (const [index, generator] of context.set.spec.generators.entries()) {
+    try {
+      applications = applications.concat(await applicationsOf(generator, context));
+    } catch (failure) {
+      unknown.push(gapOf(failure, ['spec', 'generators', index]));
+    }
+    refuseTooMany(applications.length);
+  }
+  return { ...withoutRefused(applications), unknown };
+}
+
+async function applicationsOf(generator: GeneratorSpec, context: SetContext): Promise<Generated[]> {
+  const kinds = kindsOf(generator);
+  if (kinds.length === 0) {
+    throw new UnknownError('it names no generator of Argo CD 3.5', 'correct its name, and write an empty one as {}');
+  }
+  const ofEachKind = kinds.map(async (kind) => {
+    const template = templateFor(context.set.spec, { [kind]: generator[kind] });
+    const results = await new Generators(context).resultsOf(generator, kind);
+    return Promise.all(results.map((result) => applicationFrom(template, result, context)));
+  });
+  return (await Promise.all(ofEachKind)).flat();
+}
+
+async function applicationFrom(template: TemplateSpec, result: Parameters, context: SetContext): Promise<Generated> {
+  const { set, engine, instance } = context;
+  const { templatePatch, syncPolicy } = set.spec;
+  // For a result with no parameters, Argo CD takes the template as it is.
+  const isEmpty = Object.keys(result).length === 0;
+  const [{ metadata, spec }, [patch]] = await Promise.all([
+    isEmpty ? template : fillIn(template, result, engine),
+    fillIn([templatePatch ?? ''], result, engine),
+  ]);
+
+  const getsFinalizer = !isEmpty && !metadata.finalizers?.length && !syncPolicy?.preserveResourcesOnDeletion;
+  const finalizers = getsFinalizer ? [CASCADE_FINALIZER] : metadata.finalizers;
+  const made = { apiVersion: API_VERSION, kind: 'Application', metadata: { ...metadata, finalizers }, spec };
+  const patched = withTemplatePatch(made as unknown as JsonMap, patch);
+
+  const application = within(`the Application ${quote(metadata.name ?? '')}`, () =>
+    readManifest<ApplicationSpec>(patched),
+  );
+  application.metadata.namespace = set.metadata.namespace ?? instance.namespace;
+  application.spec.project = spec.project || 'default';
+  return withoutDefaults(application, shapeOf('Application'));
+}
+
+function withoutRefused(all: readonly Generated[]): Omit<Expansion, 'unknown'> {
+  const applications: Generated[] = [];
+  const problems: RenderProblem[] = [];
+  for (const [name, namesakes] of groupBy(all, ({ metadata }) => metadata.name)) {
+    const repeated = `${namesakes.length} results have the name ${quote(name)}, so Argo CD makes none of them`;
+    const cause = namesakes.length > 1 ? repeated : objectNameProblem(name);
+    if (cause) problems.push({ check: ArgoCheck.TEMPLATE, ...error(['spec', 'template', 'metadata', 'name'], cause) });
+    else applications.push(namesakes[0]);
+  }
+  return { applications: applications.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)), problems };
+}

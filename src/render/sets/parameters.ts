@@ -1,0 +1,70 @@
+/** The parameters of one result of a generator, as Go holds them. */
+import { getKey, isMap, Json, JsonMap, setKey } from '../../util/json';
+
+export type Parameters = JsonMap;
+
+/** Maps and lists that hold only strings by their very type. Go's functions treat those in another way. */
+const OF_STRINGS = new WeakSet<object>();
+
+export function ofStrings<T extends Record<string, string> | string[]>(collection: T): T {
+  OF_STRINGS.add(collection);
+  return collection;
+}
+
+export function isOfStrings(value: Json): boolean {
+  return typeof value === 'object' && value !== null && OF_STRINGS.has(value);
+}
+
+/** A value as Go's `%v` prints it. */
+export function goText(value: Json): string {
+  if (value === null) return '<nil>';
+  if (typeof value === 'number') return numberText(value);
+  if (typeof value !== 'object') return String(value);
+  if (Array.isArray(value)) return `[${value.map(goText).join(' ')}]`;
+  const keys = Object.keys(value).sort();
+  return `map[${keys.map((key) => `${key}:${goText(value[key])}`).join(' ')}]`;
+}
+
+function numberText(value: number): string {
+  const isPlain = value === 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e6);
+  return isPlain
+    ? String(value)
+    : value.toExponential().replace(/e([-+])(\d)$/, (_, sign, digit) => `e${sign}0${digit}`);
+}
+
+/** Each plain value as text, under its keys joined by dots. */
+export function flatten(parameters: Parameters): Record<string, string> {
+  const flat: Record<string, string> = {};
+  const visit = (value: Json, name: string): void => {
+    const isOpened = Array.isArray(value) ? !isOfStrings(value) : isMap(value);
+    if (!isOpened) return setKey(flat, name, goText(value));
+    for (const [key, item] of Object.entries(value!)) visit(item, `${name}.${key}`);
+  };
+  for (const [key, value] of Object.entries(parameters)) visit(value, key);
+  return flat;
+}
+
+/**
+ * As the library mergo does it: maps merge, and all else replaces. It works in place and shares what it takes over,
+ * so a later merge into one result reaches the others that have the same map. That happens in Argo CD too.
+ */
+export function mergeInto(target: Parameters, over: Parameters): Parameters {
+  for (const [key, above] of Object.entries(over)) {
+    const below = getKey(target, key);
+    if (!isMap(below) || !isMap(above)) {
+      setKey(target, key, above);
+    } else if (isOfStrings(below) && !isOfStrings(above) && Object.keys(above).length > 0) {
+      const cause = `Argo CD cannot merge a list's or a file's map ${key} into that of another generator`;
+      throw new Error(`${cause}; give one of them another name`);
+    } else {
+      mergeInto(below, above);
+    }
+  }
+  return target;
+}
+
+/** The template function `normalize`. */
+export function normalizeName(name: string): string {
+  const withDashes = name.toLowerCase().replace(/[^-a-z\d.]/gu, '-');
+  return withDashes.slice(0, 253).replace(/^[-.]+|[-.]+$/g, '');
+}

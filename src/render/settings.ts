@@ -1,0 +1,53 @@
+/** The settings of Argo CD that change what is rendered. */
+import { getKey, getPath, isMap, JsonMap } from '../util/json';
+
+export const BUILD_OPTIONS = 'kustomize.buildOptions';
+export const NEW_FILE_GLOBBING = 'applicationsetcontroller.enable.new.git.file.globbing';
+export const HIDDEN_DIRECTORIES = 'reposerver.include.hidden.directories';
+
+export const SETTING_KEYS = [
+  BUILD_OPTIONS,
+  'helm.enable',
+  'kustomize.enable',
+  'jsonnet.enable',
+  NEW_FILE_GLOBBING,
+  HIDDEN_DIRECTORIES,
+];
+
+export type SettingValues = Readonly<Record<string, string>>;
+
+/** Plain data, so that it can be a part of a key. */
+export interface Settings {
+  /** By the user. They win, and are trusted. */
+  readonly given: SettingValues;
+  /** In a repository's ConfigMaps. */
+  readonly found: SettingValues;
+  /** Whether an argocd-cm was found. Without one, a setting that is absent may still be set. */
+  readonly hasConfigMap: boolean;
+}
+
+export const NO_SETTINGS: Settings = { given: {}, found: {}, hasConfigMap: false };
+
+export function isSettingsMap(object: JsonMap): boolean {
+  const name = getPath(object, ['metadata', 'name']);
+  return object.kind === 'ConfigMap' && (name === 'argocd-cm' || name === 'argocd-cmd-params-cm');
+}
+
+export function settingsFrom(configMaps: readonly JsonMap[], given: SettingValues = {}): Settings {
+  const entries = configMaps.flatMap(({ data }) => (isMap(data) ? Object.entries(data) : []));
+  const known = entries.filter(([key]) => SETTING_KEYS.includes(key));
+  return {
+    given,
+    found: Object.fromEntries(known.map(([key, value]) => [key, String(value ?? '')])),
+    hasConfigMap: configMaps.some((each) => getPath(each, ['metadata', 'name']) === 'argocd-cm'),
+  };
+}
+
+export function settingOf({ given, found }: Settings, key: string): string {
+  return getKey(given, key) ?? getKey(found, key) ?? '';
+}
+
+/** A source of a tool that is switched off is read as a directory. */
+export function isEnabled(tool: string, settings: Settings): boolean {
+  return ['', 'true'].includes(settingOf(settings, `${tool}.enable`));
+}
