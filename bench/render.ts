@@ -10,7 +10,7 @@ import { freePort } from '../test/e2e/harness/processes';
 // eslint-disable-next-line @typescript-eslint/no-require-imports
 const { specFor, valuesFor } = require('./programs/values');
 
-const TEMPLATE = `{{- range $i := until 5 }}
+export const CHART_TEMPLATE = `{{- range $i := until 5 }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -29,7 +29,7 @@ export async function render(): Promise<void> {
     writeFiles(path.join(folder, `chart-${i}`), {
       'Chart.yaml': `apiVersion: v2\nname: chart-${i}\nversion: 1.0.0\n`,
       'values.yaml': Yaml.stringify(valuesFor(0)),
-      'templates/maps.yaml': TEMPLATE,
+      'templates/maps.yaml': CHART_TEMPLATE,
     });
     helm('package', `chart-${i}`, '--destination', 'repository');
   }

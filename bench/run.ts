@@ -7,6 +7,7 @@ import { WORK } from './measure';
 import { render } from './render';
 import { slips } from './slips';
 import { defaults, load, marking, projects, synth, trees } from './synth';
+import { expand, renderAll } from './tree';
 import install from '../test/e2e/harness/install';
 
 const SUITES: Record<string, () => void | Promise<void>> = {
@@ -20,6 +21,8 @@ const SUITES: Record<string, () => void | Promise<void>> = {
   growth,
   import: importer,
   render,
+  expand,
+  all: renderAll,
   slips,
 };
 
