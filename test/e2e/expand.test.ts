@@ -182,8 +182,9 @@ test('the real sets that need only lists and clusters give what the controller g
     clusters.some(({ stringData }) => stringData.name === destination.name || stringData.server === destination.server);
   for (const { destination } of specs) {
     const { name = `d${clusters.length}`, server = `https://127.0.0.1:${1000 + clusters.length}` } = destination;
-    if (!known(destination) && server !== IN_CLUSTER && name !== 'in-cluster')
-      {clusters.push(clusterSecretOf(name, server));}
+    if (!known(destination) && server !== IN_CLUSTER && name !== 'in-cluster') {
+      clusters.push(clusterSecretOf(name, server));
+    }
   }
   const projects = [...new Set(specs.map(({ project }) => project))].filter((name) => name !== 'default');
   await cluster.apply(
