@@ -37,9 +37,10 @@ function crds(kinds?: ArgoCrdKind[], chart = newChart(), id = 'crds') {
   return new ArgoCrdsOnly(chart, id, { source: ArgoCrdSource.schemaless(), kinds });
 }
 
-function render(folder: string, texts: Record<string, string>, subfolders: string[] = []) {
+function render(folder: string, texts: Record<string, string>, inputFile = 'apps.k8s.yaml') {
   const note = jest.fn();
-  writeRenderFolder(folder, texts, new Set(subfolders), { note } as unknown as Log);
+  const results = Object.entries(texts).map(([file, text]) => ({ input: { file: inputFile }, file, text }));
+  writeRenderFolder(folder, results, { note } as unknown as Log);
   return note.mock.calls.map((call) => call.join(' '));
 }
 
@@ -274,7 +275,7 @@ describe.each([
       'base/web.yaml': head,
       'mine.yaml': '',
     });
-    expect(render(folder, { 'web.yaml': 'new' }, ['dev'])).toEqual([
+    expect(render(folder, { 'web.yaml': 'new' }, 'dev.k8s.yaml')).toEqual([
       expect.stringMatching(/base it may be the output of another run/),
     ]);
     expect(namesIn(folder)).toEqual(['base/web.yaml', 'mine.yaml', 'web.yaml']);

@@ -46,16 +46,17 @@ function inSubfolders<T extends Placed>(namesakes: readonly T[]): T[] {
   });
 }
 
-/**
- * Prints the texts, or writes them to a folder.
- * There, the file of an Application that is gone, or has failed, is removed, since it would hide that from a diff.
- */
+/** Prints the texts, or writes them to a folder. */
 export async function writeResults(results: readonly Result[], folder: string | undefined, log: Log): Promise<void> {
-  const written = results.filter(({ text }) => text !== undefined);
-  if (!folder) return printResult(written.map(({ text }) => text).join(''));
+  if (folder) writeRenderFolder(folder, results, log);
+  else await printResult(results.map(({ text }) => text ?? '').join(''));
+}
 
+/** The file of an Application that is gone, or has failed, is removed, since it would hide that from a diff. */
+export function writeRenderFolder(folder: string, results: readonly Result[], log: Log): void {
   // A mistyped path must not empty the folder.
   if (results.length === 0 && log.errors > 0) return;
+  const written = results.filter(({ text }) => text !== undefined);
   const subfolders = new Set(results.flatMap(({ input, file }) => [subfolderFor(input.file), path.dirname(file)]));
   writeOutput(folder, {
     kind: 'rendering',
