@@ -9,6 +9,7 @@ import { Inventory } from '../model/inventory';
 import { KnownSecrets } from '../model/known-secrets';
 import { namespaceProblem } from '../model/names';
 import { PlacedSecret, placeOfKey } from '../model/secret';
+import { holdsPrivateKey } from '../util/credentials';
 import { listed, quote } from '../util/errors';
 import { getPath, isMap, JsonMap, KeyPath } from '../util/json';
 import { fieldAt } from '../util/shape';
@@ -78,7 +79,12 @@ function problemWithCertificate(field: string, value: unknown, at: KeyPath): Pro
   if (!BASE64.test(encoded) || encoded.length % 4 !== 0) {
     return error(at, `tlsClientConfig.${field} is not base64, ${DROPPED}`, fix);
   }
-  const isPem = Buffer.from(encoded, 'base64').includes('-----BEGIN');
+  const decoded = Buffer.from(encoded, 'base64').toString();
+  if (field !== 'keyData' && holdsPrivateKey(decoded)) {
+    const cause = `tlsClientConfig.${field} holds a private key, which then is in the manifest`;
+    return warning(at, cause, 'move the key to keyData');
+  }
+  const isPem = decoded.includes('-----BEGIN');
   return isPem ? undefined : warning(at, `tlsClientConfig.${field} holds no PEM, so Argo CD cannot use it`, fix);
 }
 

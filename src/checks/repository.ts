@@ -8,6 +8,7 @@ import { Inventory } from '../model/inventory';
 import { KnownSecrets, repositoryKeyOf } from '../model/known-secrets';
 import { normalizeRepository } from '../model/repository-url';
 import { isForPrefix, isForRepositories, isTrue, mayHave, PlacedSecret, placeOfKey, textOf } from '../model/secret';
+import { holdsPrivateKey } from '../util/credentials';
 import { quote } from '../util/errors';
 
 /** With one of these, or a username, a repository inherits nothing. */
@@ -28,6 +29,11 @@ export function* checkRepository(secret: PlacedSecret): Problems {
   const url = textOf(secret, 'url');
   if (url && isForPrefix(secret)) yield* checkPrefix(secret, url);
   if (url) yield* checkType(secret, url);
+  if (url && isGit(secret)) yield* checkKindOfLogin(secret, url);
+  if (holdsPrivateKey(textOf(secret, 'tlsClientCertData') ?? '')) {
+    const cause = 'tlsClientCertData holds a private key, which then is in the manifest';
+    yield warning(placeOfKey(secret, 'tlsClientCertData'), cause, 'move the key to tlsClientCertKey');
+  }
 
   if (mayHave(secret, 'username') && !hasLogin(secret) && !mayHave(secret, 'gcpServiceAccountKey')) {
     const cause = 'it has a username and no password, and with a username a repository inherits no credentials';
@@ -43,7 +49,7 @@ function* checkPrefix(secret: PlacedSecret, url: string): Problems {
   } else if (!/[/:]$/.test(url)) {
     const stranger = `${url.replace(/\.git$/, '')}-other`;
     const cause = `these credentials go to every address that starts with ${quote(url)}, such as ${quote(stranger)}`;
-    yield warning(at, cause, 'end url in "/", or use an ArgoRepository for one address');
+    yield warning(at, cause, 'end url in "/", or, for a repository at this very address, use an ArgoRepository');
   }
 }
 
@@ -61,6 +67,17 @@ function* checkType(secret: PlacedSecret, url: string): Problems {
       'it is for an OCI registry, but its type is git, which is the default',
       'set type to helm or oci',
     );
+  }
+}
+
+function* checkKindOfLogin(secret: PlacedSecret, url: string): Problems {
+  const has = (key: string): boolean => secret.fields.has(key) && mayHave(secret, key);
+  if (/^https?:\/\//i.test(url) && has('sshPrivateKey')) {
+    const cause = 'an SSH key does not log in to an HTTP address';
+    yield warning(placeOfKey(secret, 'sshPrivateKey'), cause, 'use the SSH address, or a username and a password');
+  } else if (/^(ssh:\/\/|[\w.-]+@[\w.-]+:)/.test(url) && has('password')) {
+    const cause = 'a password does not log in to an SSH address';
+    yield warning(placeOfKey(secret, 'password'), cause, 'use the HTTPS address, or sshPrivateKey');
   }
 }
 
@@ -95,9 +112,9 @@ export function* checkInheritedSettings(inventory: Inventory): PlacedProblems {
 export function* checkRepositoryUsers(inventory: Inventory): PlacedProblems {
   for (const { entry, spec, sources, isKnown } of inventory.specs) {
     const secrets = inventory.secretsFor(entry);
-    if (secrets.repositories.length === 0 || !isKnown(spec.project)) continue;
+    if (secrets.repositories.length + secrets.credentials.length === 0 || !isKnown(spec.project)) continue;
     for (const { source, at } of sources) {
-      const problem = problemWithSource(source, spec.project, secrets);
+      const problem = problemWithSource(source, spec.project, secrets) ?? problemWithLastSlash(source, secrets);
       if (problem) yield between([entry], { ...problem, at: [...at, 'repoURL'] });
     }
   }
@@ -124,6 +141,13 @@ function problemWithSource(
     );
   }
   return undefined;
+}
+
+function problemWithLastSlash({ repoURL }: SourceSpec, secrets: KnownSecrets): Problem | undefined {
+  const missed = secrets.credentialsFor(`${repoURL}/`);
+  if (!missed || secrets.credentialsFor(repoURL) || secrets.repositoriesAt(repoURL).some(hasLogin)) return undefined;
+  const cause = `it does not get the credentials of ${missed.entry.origin.name}, since only their url ends in "/"`;
+  return warning([], cause, 'use an ArgoRepository for this address');
 }
 
 function hasLogin(secret: PlacedSecret): boolean {

@@ -21,7 +21,7 @@ export function* checkSecretWaves(inventory: Inventory): PlacedProblems {
     const { entry } = secret;
     for (const user of usersOf(secret, inventory).filter((each) => comesAfter(inventory, entry, each))) {
       const cause = `it needs ${entry.origin.name}, which comes in a later sync wave`;
-      yield between([user, entry], warning([], cause, 'add that to dependsOn, or give it an earlier wave'));
+      yield between([user, entry], warning([], cause, fixForLate(entry, user, inventory)));
     }
     for (const operator of operators.filter((each) => installs(each, entry.manifest.kind))) {
       if (!inventory.areSiblings(entry, operator) || comesAfter(inventory, entry, operator)) continue;
@@ -29,6 +29,13 @@ export function* checkSecretWaves(inventory: Inventory): PlacedProblems {
       yield between([entry, operator], warning([], cause, 'add the operator to dependsOn'));
     }
   }
+}
+
+/** Only siblings can depend on each other. */
+function fixForLate(secret: Entry, user: Entry, inventory: Inventory): string {
+  const sibling = [user, ...inventory.ancestorsOf(user)].find((each) => inventory.areSiblings(each, secret));
+  if (!sibling) return 'give that, or what deploys it, an earlier wave';
+  return `add that to the dependsOn of ${sibling.origin.name}, or give it an earlier wave`;
 }
 
 function usersOf(secret: PlacedSecret, inventory: Inventory): Entry[] {

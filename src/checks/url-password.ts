@@ -1,5 +1,6 @@
 import { Problems } from './check';
 import { Entry } from '../model/entry';
+import { isCarrier } from '../model/fields/carriers';
 import { warning } from '../model/finding';
 import { formatPath } from '../util/errors';
 import { findStrings, PlacedString } from '../util/json';
@@ -15,13 +16,15 @@ const WITHOUT_SCHEME = /^[\w.%+-]{1,200}:(?!\/\/|\d+\/)(?<secret>[^\s@]{1,500})@
 const FILLED_IN_LATER = /^(\$|\{\{|<|%[sv]$)|\$[({]/;
 
 const FIX = 'put it in an ArgoRepository or ArgoRepositoryCredentials, or in a Secret that the workload reads';
+const FIX_IN_SECRET = "give a login as username and password, and a proxy's address as an ArgoSecretValue";
 
 export function* checkUrlPasswords({ manifest }: Entry): Problems {
   // Most manifests have neither sign, and one look at their JSON saves a walk through all their values.
   if (!hasSignOfCredentials(JSON.stringify(manifest))) return;
   const suspects = findStrings(manifest, [], hasSignOfCredentials);
+  const fix = isCarrier(manifest) ? FIX_IN_SECRET : FIX;
   for (const { at } of suspects.filter(holdsPassword)) {
-    yield warning(at, `${formatPath(at)} has a password in an address, where git and Argo CD's UI show it`, FIX);
+    yield warning(at, `${formatPath(at)} has a password in an address, where git and Argo CD's UI show it`, fix);
   }
 }
 

@@ -44,3 +44,8 @@ export function pullArguments({ repoURL, chart, targetRevision = '' }: ChartLoca
     ? [version, '--', `oci://${repoURL}/${chart}`]
     : [version, `--repo=${repoURL}`, '--', chart];
 }
+
+/** Beside a chart's name, a registry's address has no scheme and no last slash. */
+export function asHelmRepository(url: string): string {
+  return OCI_SCHEME.test(url) ? url.replace(OCI_SCHEME, '').replace(/\/+$/, '') : url;
+}

@@ -69,3 +69,7 @@ function hideInWord(word: string): string {
 function isPlainUser(login: string): boolean {
   return login === 'git';
 }
+
+export function holdsPrivateKey(pem: string): boolean {
+  return pem.includes('PRIVATE KEY-----');
+}

@@ -67,6 +67,10 @@ class ShapeReader {
   private readMap(map: Struct, of: Shape): Struct {
     const copy: Struct = {};
     for (const [key, value] of Object.entries(map)) {
+      // Between braces, `password:secret` is one key, which a message must not show.
+      if (value === null && key.includes(':') && this.outermost.isConfidential) {
+        throw new DataError([...this.path], 'has a key with a colon and no value; put a space after the colon');
+      }
       if (value !== undefined) setKey(copy, key, this.readChild(key, value, of));
     }
     return copy;

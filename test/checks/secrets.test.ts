@@ -13,6 +13,7 @@ const SERVER = 'https://prod.example.com';
 const OWN = 'https://kubernetes.default.svc';
 const CHARTS = 'https://charts.example.com';
 const PEM = '-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n';
+const KEY = PEM.replaceAll('CERTIFICATE', 'EC PRIVATE KEY');
 const SEALED = Buffer.concat([Buffer.from([1, 0]), Buffer.alloc(300)]).toString('base64');
 const password = ArgoSecretValue.fromExternalSecret({ store: 'vault', key: 'ci' });
 const { HELM } = argo.ArgoRepositoryType;
@@ -38,6 +39,23 @@ test.each<Case>([
   [
     'error: Argo CD cannot read "10.0.0.1:5000/" as an address',
     (c) => new ArgoRepositoryCredentials(c, 'a', { url: '10.0.0.1:5000/', password }),
+  ],
+  [
+    'warning: it does not get the credentials of apps/a',
+    (c) => [new ArgoRepositoryCredentials(c, 'a', { url: `${CHARTS}/`, type: HELM, password }), helmApp({}, c)],
+  ],
+  ['warning: an SSH key does not log in', (c) => new ArgoRepository(c, 'a', { url: GIT, sshPrivateKey: password })],
+  [
+    'warning: a password does not log in',
+    (c) => new ArgoRepository(c, 'a', { url: 'git@example.com:a.git', password }),
+  ],
+  [
+    'warning: tlsClientCertData holds a private key',
+    (c) => new ArgoRepository(c, 'a', { url: GIT, tlsClientCertData: PEM + KEY, tlsClientCertKey: password }),
+  ],
+  [
+    'warning: tlsClientConfig.certData holds a private key',
+    (c) => prod(c, { tlsClientConfig: { certData: PEM + KEY, keyData: password } }),
   ],
   ['warning: it has a username and no password', (c) => new ArgoRepository(c, 'a', { url: GIT, username: 'ci' })],
   [
@@ -242,13 +260,13 @@ describe('a password in an address', () => {
     expect(findingsOf((c) => helmApp({ chart }, c))).toEqual([expect.stringContaining('repoURL has a password')]);
     const url = 'https://ci:x77123@git.example.com/a.git';
     expect(findingsOf((c) => new ArgoRepository(c, 'a', { url }))).toEqual([
-      expect.stringContaining('url has a password'),
+      expect.stringMatching(/url has a password.*give a login as username and password/),
     ]);
   });
 });
 
 describe('Secrets in files', () => {
-  const secret = (type: string | undefined, stringData: object) => ({
+  const secret = (type: string | undefined, stringData?: object) => ({
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { name: 'a', namespace: 'argocd', labels: type ? { [TYPE]: type } : {} },
@@ -285,6 +303,18 @@ describe('Secrets in files', () => {
     expect(printed).toMatch(/^a\.yaml:\d+: /);
     expect(printed).toContain(expected);
     expect(printed).not.toContain('77123');
+  });
+
+  test.concurrent.each([
+    ['{ password: *x77123 }', 'this alias has no anchor'],
+    ['{ password: !x!77123 }', 'this tag cannot be read'],
+    ['{ password: !x^77123 }', 'this tag cannot be read'],
+    ['{ password:x77123 }', 'put a space after the colon'],
+  ])('the slip in %s does not show the password', async (stringData, expected) => {
+    const text = `${Yaml.stringify(secret('repository'))}stringData: ${stringData}\n`;
+    const { stderr } = await attempt('cdk8s-argocd', ['check', '.'], { cwd: scratch({ 'a.yaml': text }) });
+    expect(stderr).toContain(expected);
+    expect(stderr).not.toContain('77123');
   });
 
   test.concurrent.each([

@@ -22,7 +22,7 @@ test.each([
   ['---a: 1\n', 'line 1: text follows --- with no space'],
   ['a: !!str\n&x b: 1\n', 'line 1: YAML readers disagree on an anchor and a tag'],
   ['a: [\nb\nc\n]\n', 'line 3: put a comma before this line'],
-  ['a: 1\nb: *x\n', 'line 2: not valid YAML: unidentified alias "x"'],
+  ['a: 1\nb: *x\n', 'line 2: not valid YAML: this alias has no anchor'],
   ['a: &x [*x]\n', 'line 1: the alias *x is inside its own anchor'],
 ])('%j is refused', (text, message) => {
   expect(() => readYaml(text)).toThrow(message);

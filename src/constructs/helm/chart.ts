@@ -1,4 +1,4 @@
-import { ChartLocation, OCI_SCHEME } from '../../helm/chart';
+import { asHelmRepository, ChartLocation, OCI_SCHEME } from '../../helm/chart';
 import { quote } from '../../util/errors';
 import { shareAcrossCopies } from '../../util/identity';
 import { text } from '../../util/shape';
@@ -20,9 +20,8 @@ export class HelmChart {
         `HelmChart.fromRepository: the name ${quote(name)} is an address; the order is url, name, version`,
       );
     }
-    const isOci = typeof url === 'string' && OCI_SCHEME.test(url);
     return new HelmChart({
-      repoURL: isOci ? url.replace(OCI_SCHEME, '').replace(/\/+$/, '') : url,
+      repoURL: typeof url === 'string' ? asHelmRepository(url) : url,
       chart: name,
       targetRevision: version,
     });

@@ -1,7 +1,8 @@
+import { Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
 import { ArgoSecret, ArgoSecretOptions, SECRET_OPTIONS, SecretDraft } from './secret';
 import { fieldsFrom, resolveSettings } from './settings';
-import { isOciRepository, OCI_SCHEME } from '../../helm/chart';
+import { asHelmRepository, isOciRepository, OCI_SCHEME } from '../../helm/chart';
 import {
   ArgoRepositoryType,
   CREDENTIALS_DATA,
@@ -16,6 +17,7 @@ import { Resolution } from '../../synth/resolution';
 import { quote } from '../../util/errors';
 import { confidential, flag, struct } from '../../util/shape';
 import { readTexts } from '../../util/shape-reader';
+import { isToken } from '../../util/tokens';
 import { HelmChart } from '../helm/chart';
 
 /** Props for `ArgoRepository`. */
@@ -81,7 +83,7 @@ export class ArgoRepository extends ArgoSecret {
   public chart(name: string, version: string): HelmChart {
     const { path: where } = this.node;
     readTexts(where, { name, version });
-    if (this.props.type === ArgoRepositoryType.HELM) return HelmChart.fromRepository(this.url, name, version);
+    if (this.props.type === ArgoRepositoryType.HELM) return HelmChart.fromRepository(this.helmUrl(), name, version);
     if (this.props.type !== ArgoRepositoryType.OCI) {
       const fix = 'set type to ArgoRepositoryType.HELM, or use HelmChart.fromGit for a chart in a folder';
       throw new Error(`${where}: it is a git repository, which has no charts by name; ${fix}`);
@@ -90,6 +92,12 @@ export class ArgoRepository extends ArgoSecret {
     if (url.endsWith(`/${name}`)) return HelmChart.fromOciArtifact(url, version);
     const fix = 'for a registry of charts, set type to ArgoRepositoryType.HELM';
     throw new Error(`${where}: the type OCI is for one artifact, and ${quote(url)} is not ${quote(name)}; ${fix}`);
+  }
+
+  /** `HelmChart` cannot see that a `Lazy` gives an `oci://` address. */
+  private helmUrl(): string {
+    if (!isToken(this.url)) return this.url;
+    return Lazy.any({ produce: () => asHelmRepository(this._object.newContext().resolution.one(this.url)) });
   }
 
   /** @internal */

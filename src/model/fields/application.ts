@@ -110,7 +110,11 @@ export interface ApplicationSettings {
   readonly revisionHistoryLimit?: number;
 }
 
-export const DESTINATION = struct<ArgoDestination>({ server: text, name: text, namespace: text });
+export const DESTINATION = struct<ArgoDestination>(
+  { server: text, name: text, namespace: text },
+  // Every construct has a node.
+  { node: 'cluster.destination(namespace) in place of an ArgoCluster itself' },
+);
 
 const IGNORE_DIFFERENCE = struct<ArgoIgnoreDifference>({
   group: text,

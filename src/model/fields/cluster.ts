@@ -2,6 +2,7 @@ import { IArgoProject, PROJECT_REFERENCE } from './project-reference';
 import { ArgoSecretValue, secret, textOrSecret } from './secret-value';
 import { isMap } from '../../util/json';
 import {
+  expecting,
   Fields,
   flag,
   integer,
@@ -13,7 +14,6 @@ import {
   since,
   struct,
   text,
-  textMap,
   texts,
 } from '../../util/shape';
 
@@ -250,7 +250,7 @@ const EXEC_PROVIDER_CONFIG = struct<ArgoExecProviderConfig>({
   command: required(text),
   apiVersion: required(text),
   args: texts,
-  env: textMap,
+  env: mapOf(expecting('a string; a secret goes in secretEnv', text)),
   secretEnv: mapOf(secret),
   installHint: text,
   provideClusterInfo: since('3.5', flag),

@@ -81,6 +81,11 @@ export class ArgoSecretValue {
     this._carrier = carrier;
     this._reveal = () => given;
   }
+
+  /** Fails, since a secret cannot be part of a text. */
+  public toString(): string {
+    throw new Error('an ArgoSecretValue cannot be part of a text; give it to a prop of its own, such as password');
+  }
 }
 
 shareAcrossCopies(ArgoSecretValue, 'ArgoSecretValue');

@@ -305,7 +305,7 @@ const RETRY = struct<ArgoRetry>({
 });
 
 export const SYNC_POLICY_SPEC = struct<SyncPolicySpec>({
-  automated: expecting('a map, such as {} or { prune: true }', keepZero(AUTOMATED)),
+  automated: expecting('a map, such as {}, { prune: true } or { enabled: false }', keepZero(AUTOMATED)),
   retry: keepZero(RETRY),
   managedNamespaceMetadata: keepZero(struct<ArgoNamespaceMetadata>({ labels: textMap, annotations: textMap })),
   syncOptions: texts,

@@ -225,6 +225,12 @@ function styleOf(first: string): ScalarNode['style'] {
   return first === '"' || first === "'" ? 'quoted' : 'plain';
 }
 
+/** The parser's own words for these quote the text, which may be a password that starts with such a sign. */
+const UNQUOTED_SIGNS: [RegExp, string][] = [
+  [/^unidentified alias/, 'this alias has no anchor; put a text that starts with "*" in quotes'],
+  [/\btag\b/, 'this tag cannot be read; put a text that starts with "!" in quotes'],
+];
+
 function explain({ mark, reason }: YAMLException, source: YamlSource): YamlError {
   const lines = source.text.split('\n', mark.line + 1);
   // The parser often notices a fault only on the line after it.
@@ -236,5 +242,6 @@ function explain({ mark, reason }: YAMLException, source: YamlSource): YamlError
   if (reason.startsWith('missed comma') && startsLine) {
     return new UnsupportedYamlError(mark.line + 1, 'put a comma before this line, or indent it if it continues a text');
   }
-  return new YamlError(source.lineAt(mark.position), `not valid YAML: ${reason.slice(0, 200)}`);
+  const [, cause = reason] = UNQUOTED_SIGNS.find(([pattern]) => pattern.test(reason)) ?? [];
+  return new YamlError(source.lineAt(mark.position), `not valid YAML: ${cause}`);
 }

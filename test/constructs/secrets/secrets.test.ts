@@ -29,6 +29,14 @@ describe('no secret is printed', () => {
       'secretEnv.A is a string',
       () => cluster({ execProviderConfig: { command: 'a', apiVersion: 'v1', secretEnv: { A: 'x77123' } } }),
     ],
+    [
+      'a secret goes in secretEnv',
+      () =>
+        cluster({
+          execProviderConfig: { command: 'a', apiVersion: 'v1', env: { A: ArgoSecretValue.unsafePlainText('x77123') } },
+        }),
+    ],
+    ['cannot be part of a text', () => `https://ci:${ArgoSecretValue.unsafePlainText('x77123')}@example.com`],
     ['text is read as a number', () => ArgoSecretValue.unsafePlainText(77123 as any)],
     ['the props are a string', () => ArgoSecretValue.fromExternalSecret('x77123' as any)],
     ['password is not sealed', () => synth(repository({ password: ArgoSecretValue.fromSealedSecret('x77123') }))],
@@ -123,6 +131,21 @@ test.each([
   expect(manifestOf(helmApp({ chart: repository.chart('web', '1.0.0') }, chart)).spec.source.repoURL).toBe(url);
 });
 
+test('so have a registry and its charts, where the address is a Lazy', () => {
+  const chart = newChart();
+  const url = lazy(() => 'oci://registry.example.com/charts');
+  const repository = new ArgoRepository(chart, 'charts', { url, type: ArgoRepositoryType.HELM });
+  const web = helmApp({ chart: repository.chart('web', '1.0.0') }, chart);
+  expect(manifestOf(web).spec.source.repoURL).toBe('registry.example.com/charts');
+  expect(manifestOf(repository).stringData.url).toBe('registry.example.com/charts');
+});
+
+test('a cluster in place of a destination is told its method', () => {
+  const chart = newChart();
+  const destination = new ArgoCluster(chart, 'prod', { server: SERVER });
+  expect(() => helmApp({ destination }, chart)).toThrow('use cluster.destination(namespace)');
+});
+
 test('chart() says what to do where a repository has no such chart', () => {
   expect(() => new ArgoRepository(newChart(), 'a', { url: GIT }).chart('web', '1.0.0')).toThrow(
     'set type to ArgoRepositoryType.HELM',
@@ -189,6 +212,9 @@ describe('waves', () => {
     helmApp({ destination: prod.destination() }, team);
     new argo.ArgoAppOfApps(apps, 'team', { children: team, repository: { url: GIT, path: 'dist' }, syncWave: -5 });
     expect(wavesOf(prod)).toEqual([-6]);
+
+    prod.addDependsOn(helmApp({}, apps, 'operator'));
+    expect(warningsOf(() => synth(apps))).toEqual([expect.stringContaining('add that to the dependsOn of apps/team')]);
   });
 
   test('dependsOn joins Applications, Secrets and sets', () => {
