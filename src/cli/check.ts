@@ -1,7 +1,7 @@
 import { readAllInputs } from './inputs';
 import { Log } from './log';
-import { unknownField } from './unknown-fields';
 import { findingsOf, runChecks } from '../checks/list';
+import { unknownField } from '../checks/unknown-fields';
 import { ArgoCheck } from '../model/check-names';
 import { Finding, PlacedProblem } from '../model/finding';
 import { inventoryOfFiles } from '../model/from-files';

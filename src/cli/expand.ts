@@ -2,12 +2,12 @@ import { readAllInputs } from './inputs';
 import { Log } from './log';
 import { reportOutcome, Status, summaryOf, textOf } from './outcomes';
 import { printResult } from './output';
+import { withReportingTools } from './readings';
 import { asTreeInput, FileInput, instanceOf, toolOptionsOf, TreeCommandOptions } from './tree-options';
 import { SetSpec } from '../model/fields/set';
 import { argoKindOf } from '../model/manifest';
 import { readNamedManifest } from '../model/reading';
 import { Expander, Expansion } from '../render/sets/expander';
-import { withTools } from '../render/tools';
 import { Knowledge } from '../render/tree/knowledge';
 import { trackedNameOf } from '../render/tree/node';
 
@@ -17,10 +17,12 @@ export async function runExpand(paths: readonly string[], options: TreeCommandOp
   const toolOptions = toolOptionsOf(options, paths);
   const inputs = (await readAllInputs(paths, log)).map(asTreeInput);
   const sets = inputs.filter(({ object }) => argoKindOf(object) === 'ApplicationSet');
-  if (sets.length + log.errors === 0) throw new Error('there is no ApplicationSet in the input');
+  if (sets.length + log.errors === 0) {
+    throw new Error('there is no ApplicationSet in the input; for sets that an Application deploys, use render --all');
+  }
 
   const knowledge = new Knowledge(inputs, [], { instance: instanceOf(options), settings: options.setting });
-  const outcomes = await withTools(toolOptions, ({ expander }) =>
+  const outcomes = await withReportingTools(toolOptions, log, ({ expander }) =>
     Promise.all(sets.map((set) => expandOne(set, knowledge, expander))),
   );
 

@@ -1,6 +1,6 @@
 import * as path from 'path';
 import { Log } from './log';
-import { slipInType } from './type-slips';
+import { slipInType } from '../checks/type-slips';
 import { Finding } from '../model/finding';
 import { FileObject, originInFile } from '../model/from-files';
 import { groupBy } from '../util/collections';

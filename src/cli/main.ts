@@ -89,7 +89,7 @@ function addRender(program: Command): void {
   const onlyWithAll = [...treeOptions(), disable.argParser(checkNames)];
   const command = program
     .command('render')
-    .description('Print what Argo CD would deploy for each Application of a synth output')
+    .description('Print what Argo CD would deploy for each Application in some YAML files')
     .argument('<paths...>', PATHS)
     .option('--all', 'render every kind of source, expand sets, and follow Applications that deploy Applications')
     .option('-o, --out <folder>', 'write one file for each Application there, and nothing to standard output')

@@ -12,8 +12,18 @@ import { readMapFile } from '../helm/chart-folder';
 import { withoutCredentials } from '../util/credentials';
 import { messageOf, quote, UnknownError } from '../util/errors';
 
+/** A revision of a git repository that was read. */
+export interface Reading {
+  readonly url: string;
+  readonly revision: string;
+  /** The user's folder that stood for it. Absent if it was fetched. */
+  readonly folder?: string;
+}
+
 /** Gets each chart and repository once. */
 export class Fetcher {
+  public readonly readings: Reading[] = [];
+
   constructor(
     private readonly workspace: Workspace,
     private readonly helm: Helm,
@@ -38,10 +48,19 @@ export class Fetcher {
 
   private async checkOut(url: string, revision: string, tagPrefix: string | undefined): Promise<Fetched> {
     const copy = await this.review?.copyOf(url, revision);
-    if (copy) return copy;
-    if (!this.helm.isOffline) return clone(this.workspace, url, revision, tagPrefix);
+    const fetched = copy ?? (await this.clone(url, revision, tagPrefix));
+    this.readings.push({ url, revision, folder: fetched.copyOf });
+    return fetched;
+  }
 
+  private async clone(url: string, revision: string, tagPrefix: string | undefined): Promise<Fetched> {
     const branch = await this.review?.branchOf(url);
+    if (!this.helm.isOffline) {
+      return clone(this.workspace, url, revision, tagPrefix).catch((failure: unknown) => {
+        if (!branch) throw failure;
+        throw new Error(`${messageOf(failure)}; to read it from your folder, name this branch with --branch`);
+      });
+    }
     const fix = branch
       ? `its folder stands for ${quote(branch)}, so name this branch with --branch, or leave out --offline`
       : 'name a folder that holds it with --repo URL=FOLDER, or leave out --offline';

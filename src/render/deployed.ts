@@ -1,4 +1,5 @@
 /** What Argo CD's controller makes of the objects that a tool has printed. */
+import { append } from '../util/collections';
 import { getPath, isMap, JsonMap } from '../util/json';
 
 const CLUSTER_SCOPED_KINDS = new Set([
@@ -44,7 +45,22 @@ export function asDeployed(
   namespace: string | undefined,
   crdScopes: Scopes = scopesDefinedBy(objects),
 ): JsonMap[] {
-  const byIdentity = new Map<string, JsonMap>();
+  const byIdentity = groupByIdentity(objects, namespace, crdScopes);
+  return [...byIdentity.keys()].sort().map((identity) => byIdentity.get(identity)!.at(-1)!);
+}
+
+/** One of each object that is there more than once. */
+export function repeatedAmong(objects: readonly JsonMap[], namespace: string | undefined): JsonMap[] {
+  const groups = groupByIdentity(objects, namespace, scopesDefinedBy(objects)).values();
+  return [...groups].filter((group) => group.length > 1).map(([first]) => first);
+}
+
+function groupByIdentity(
+  objects: readonly JsonMap[],
+  namespace: string | undefined,
+  crdScopes: Scopes,
+): Map<string, JsonMap[]> {
+  const byIdentity = new Map<string, JsonMap[]>();
   for (const [index, object] of objects.filter(isApplied).entries()) {
     const metadata = isMap(object.metadata) ? { ...object.metadata } : {};
     const type = typeOf(object);
@@ -53,12 +69,10 @@ export function asDeployed(
     else if (namespace) metadata.namespace ||= namespace;
 
     const name = metadata.name ?? `${metadata.generateName}${index}`;
-    byIdentity.set(
-      [type, metadata.namespace, name].join(' '),
-      isMap(object.metadata) ? { ...object, metadata } : object,
-    );
+    const placed = isMap(object.metadata) ? { ...object, metadata } : object;
+    append(byIdentity, [type, metadata.namespace, name].join(' '), placed);
   }
-  return [...byIdentity.keys()].sort().map((identity) => byIdentity.get(identity)!);
+  return byIdentity;
 }
 
 /** Argo CD has no counterpart of Helm's tests and rollback hooks, and passes over them. */

@@ -1,14 +1,17 @@
 import * as fs from 'fs';
 import * as os from 'os';
+import * as path from 'path';
+import { repeatedAmong } from './deployed';
 import { Jsonnet } from './directory/jsonnet';
 import { DirectoryRenderer } from './directory/renderer';
 import { Gap, gapOf } from './gap';
 import { HelmRenderer } from './helm-renderer';
 import { buildOptionsOf } from './kustomize/build-options';
 import { KustomizeRenderer } from './kustomize/renderer';
+import { nameOf } from './printed-objects';
 import { isEnabled, NO_SETTINGS, Settings } from './settings';
 import { withOverrides } from './source-overrides';
-import { RenderedSource, RenderOptions, SourceJob, SourceRenderer } from './source-renderer';
+import { RenderedSource, RenderOptions, RenderProblem, SourceJob, SourceRenderer } from './source-renderer';
 import { Fetched, placeIn, requireWhole } from '../fetch/fetched';
 import { Fetcher } from '../fetch/fetcher';
 import { Helm } from '../fetch/helm';
@@ -16,12 +19,15 @@ import { listingOf, refuseLinksOut } from '../fetch/listing';
 import { Workspace } from '../fetch/workspace';
 import { isChartFolder } from '../helm/chart-folder';
 import { PlacedSource, sourcesOf } from '../model/application';
+import { ArgoCheck } from '../model/check-names';
 import { ApplicationSpec } from '../model/fields/application';
 import { SourceSpec } from '../model/fields/source';
+import { warning } from '../model/finding';
 import { Manifest } from '../model/manifest';
 import { deploysSomething, Tool, toolOf, toolsNamedBy } from '../model/source';
 import { formatPath, quote, UnknownError } from '../util/errors';
 import { isFolder } from '../util/files';
+import { JsonMap } from '../util/json';
 import { Limiter } from '../util/limiter';
 
 /** What the tools print for an Application. `asDeployed` says what Argo CD makes of it. */
@@ -81,9 +87,12 @@ export class Renderer {
         unknown.push(gapOf(failure, at));
       }
     }
+    // A later source may replace an object on purpose, so each is looked at alone.
+    const { namespace } = subject.manifest.spec.destination;
+    const repeats = this.options.all ? rendered.flatMap(({ objects }) => checkRepeats(objects, namespace)) : [];
     return {
       objects: rendered.flatMap(({ objects }) => objects),
-      problems: rendered.flatMap(({ problems }) => problems),
+      problems: [...rendered.flatMap(({ problems }) => problems), ...repeats],
       skipped,
       unknown,
       renderedCount: rendered.length,
@@ -126,12 +135,25 @@ function folderOf(source: SourceSpec, fetched: Fetched): string {
   const folder = placeIn(fetched, relative);
   requireWhole(fetched, relative);
   if (isFolder(folder)) return folder;
+  throw new Error(whyNoFolder(relative, source, fetched));
+}
 
-  const fix = isChartFolder(fetched.root) ? 'its chart is at the path "."' : 'correct the path';
-  const cause = fetched.copyOf
-    ? `${fetched.copyOf} has no folder ${quote(relative)} with a file that git does not ignore`
-    : `the repository has no folder ${quote(relative)} at ${quote(source.targetRevision ?? 'HEAD')}`;
-  throw new Error(`${cause}; ${fix}`);
+function whyNoFolder(relative: string, source: SourceSpec, { root, copyOf }: Fetched): string {
+  const name = quote(relative);
+  if (fs.existsSync(path.join(root, relative))) return `${name} is a file, and the path must be a folder; correct it`;
+  if (copyOf && isFolder(path.join(copyOf, relative))) {
+    return `${name} in ${copyOf} is empty, or git ignores all of it; Argo CD sees only what you commit`;
+  }
+  const fix = isChartFolder(root) ? 'its chart is at the path "."' : 'correct the path';
+  if (copyOf) return `${copyOf} has no folder ${name}; ${fix}, or synthesize first if it is for synth output`;
+  return `the repository has no folder ${name} at ${quote(source.targetRevision ?? 'HEAD')}; ${fix}`;
+}
+
+function checkRepeats(objects: readonly JsonMap[], namespace: string | undefined): RenderProblem[] {
+  return repeatedAmong(objects, namespace).map((object) => {
+    const cause = `it has the ${nameOf(object)} more than once, and Argo CD applies only the last`;
+    return { check: ArgoCheck.DUPLICATE_NAME, ...warning([], cause, 'keep one') };
+  });
 }
 
 function refuseSeveralTools(tools: readonly Tool[]): void {

@@ -5,7 +5,7 @@ import { Renderer } from './renderer';
 import { Expander } from './sets/expander';
 import { RenderOptions } from './source-renderer';
 import { ChartCache } from '../fetch/chart-cache';
-import { Fetcher } from '../fetch/fetcher';
+import { Fetcher, Reading } from '../fetch/fetcher';
 import { Helm } from '../fetch/helm';
 import { Review, ReviewOptions } from '../fetch/review';
 import { Workspace } from '../fetch/workspace';
@@ -22,6 +22,8 @@ export interface ToolOptions extends RenderOptions, ReviewOptions {
 export interface Tools {
   readonly renderer: Renderer;
   readonly expander: Expander;
+  /** It grows as the tools work. */
+  readonly readings: readonly Reading[];
 }
 
 /** The tools' temporary files last as long as `work`. */
@@ -35,6 +37,7 @@ export function withTools<T>(options: ToolOptions, work: (tools: Tools) => Promi
     return work({
       renderer: new Renderer(workspace, helm, fetcher, options),
       expander: new Expander(workspace, helm, fetcher, options.generatorResults ?? []),
+      readings: fetcher.readings,
     });
   });
 }

@@ -69,6 +69,18 @@ describe('the repository under review', () => {
     expect(names).toEqual(['a']);
   });
 
+  test('is named in the notes, as is what was fetched, and a --repo that was not used', async () => {
+    const origin = await checkoutWith({ 'web/a.yaml': map('pushed') });
+    await git(origin, 'branch', 'trunk');
+    const url = pathToFileURL(origin).href;
+    const applications = yamlOf(at('a', 'main', url), at('b', 'trunk', url), at('c', 'unpushed', url));
+    const folder = await checkoutWith({ 'root.yaml': applications, 'web/a.yaml': map('local') }, origin);
+    const { stderr } = await renderIn(folder, 'root.yaml', '--repo', `${ORIGIN}=.`);
+    expect(stderr).toContain(`${url}: note: "main" was read from ${folder}\n${url}: note: "trunk" was fetched\n`);
+    expect(stderr).toContain(`${ORIGIN}: warning: nothing was read from this address`);
+    expect(stderr).toMatch(/c: error: .*name this branch with --branch/);
+  });
+
   test('is unknown where a submodule or a sparse checkout leaves files out', async () => {
     const folder = await checkoutWith({ 'root.yaml': yamlOf(app('web'), app('shared')), 'web/a.yaml': map('web') });
     await git(folder, 'submodule', 'add', await checkoutWith({ 'a.yaml': map('shared') }), 'shared');
@@ -180,6 +192,27 @@ describe('a tree', () => {
     expect((await render(files, 'root.yaml')).names).toEqual(['argocd-cm', 'plain']);
     const flags = ['--setting', 'helm.enable=true', '--helm-executable', 'no-helm'];
     expect((await render(files, 'root.yaml', ...flags)).stderr).toContain('web: error: spec.source: no-helm is not on');
+  });
+});
+
+describe('a slip beneath the root', () => {
+  const child = (change: object) => ({ 'apps/a.yaml': yamlOf({ ...app('web'), ...change }) });
+  const withPath = (folder: string) => child({ spec: app('web', folder).spec });
+  const misspelt = applicationOf('web', { repoURL: ORIGIN, path: 'web', directory: { recursive: true } });
+
+  test.concurrent.each<[string, Files]>([
+    ['root > web: warning: Argo CD 3.5 has no field spec.source.directory.recursive', child(misspelt)],
+    ['did you mean Application?', child({ kind: 'Aplication' })],
+    ['Argo CD has only the apiVersion', child({ apiVersion: 'argoproj.io/v1' })],
+    ['passes over apps/a.yaml, since it has no kind', child({ kind: undefined })],
+    ['it has the Application web more than once', { ...child({}), 'apps/b.yaml': yamlOf(app('web')) }],
+    ['takes none of the files in "overlays"', { ...withPath('overlays'), 'overlays/dev/kustomization.yaml': '{}' }],
+    ['"web/a.yaml" is a file', withPath('web/a.yaml')],
+    ['or git ignores all of it', { ...child({}), '.gitignore': 'web\n' }],
+    ['has no folder "dist"; correct the path, or synthesize first', withPath('dist')],
+  ])('%s', async (message, files) => {
+    const tree = { 'root.yaml': yamlOf(app('root', 'apps')), 'web/a.yaml': map('a'), ...files };
+    expect((await render(tree, 'root.yaml')).stderr).toContain(message);
   });
 });
 

@@ -133,7 +133,7 @@ test("the docs' commands and test for a whole tree work", async () => {
   );
   // Should the working tree be passed over, git must not ask that host.
   const env = { ...toolEnv(), GIT_ALLOW_PROTOCOL: 'file' };
-  await run('tsx', ['-e', "require('./platform').app.synth()"], { cwd });
+  await run('tsx', ['platform.ts'], { cwd });
   const { status, stdout, stderr } = await attempt('bash', ['-e', '-c', docBlock('render-all')], { cwd, env });
   expect([status, stderr]).toEqual([0, expect.stringContaining('4 rendered, 0 unknown, 0 failed')]);
   expect(namesOf(objectsIn(stdout))).toEqual(['Application agent-dev', 'Application agent-prod']);

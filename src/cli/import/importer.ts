@@ -4,6 +4,7 @@ import { Program, Statement } from './program';
 import { Note, readForImport } from './reading';
 import { tryOut } from './trial';
 import { CHECKS, LOCAL_CHECKS, runChecks } from '../../checks/list';
+import { unknownField } from '../../checks/unknown-fields';
 import { ArgoCheck } from '../../model/check-names';
 import { Entry, Origin } from '../../model/entry';
 import { Finding, isError, warning, whereIs } from '../../model/finding';
@@ -11,7 +12,6 @@ import { FileObject, findingOfFailure, originInFile } from '../../model/from-fil
 import { Inventory } from '../../model/inventory';
 import { getPath, JsonMap } from '../../util/json';
 import { Log } from '../log';
-import { unknownField } from '../unknown-fields';
 
 const PLACEHOLDER = /<[A-Za-z][\w .-]*>|\$\{?[A-Z][A-Z_]+\}?/;
 

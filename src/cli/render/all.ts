@@ -1,12 +1,13 @@
 /** `render --all` */
 import { inFilesOfTheirOwn, writeResults } from './folder';
-import { withTools } from '../../render/tools';
+import { isError } from '../../model/finding';
 import { checkForest } from '../../render/tree/checks';
 import { renderForest } from '../../render/tree/forest';
 import { hasChildren, isSet, whereIsNode } from '../../render/tree/node';
 import { readAllInputs } from '../inputs';
 import { Log } from '../log';
 import { reportOutcome, summaryOf, textOf } from '../outcomes';
+import { withReportingTools } from '../readings';
 import { asTreeInput, instanceOf, RenderCommandOptions, toolOptionsOf } from '../tree-options';
 
 /** Whether nothing failed and, with `--strict`, nothing is unknown. */
@@ -19,7 +20,7 @@ export async function renderAll(paths: readonly string[], options: RenderCommand
   }
 
   const instance = instanceOf(options);
-  const forest = await withTools(toolOptions, (tools) =>
+  const forest = await withReportingTools(toolOptions, log, (tools) =>
     renderForest(inputs, tools, { instance, settings: options.setting }),
   );
 
@@ -27,7 +28,8 @@ export async function renderAll(paths: readonly string[], options: RenderCommand
     const { name, outcome, root } = node;
     const origin = { name: whereIsNode(node) };
     const objects = forest.objectsOf(node);
-    const status = reportOutcome(outcome, origin, log);
+    const problems = outcome.problems.filter((each) => isError(each) || !options.disable?.includes(each.check));
+    const status = reportOutcome({ ...outcome, problems }, origin, log);
     const done = isSet(node) ? `generated ${objects.length} Application(s)` : `rendered ${objects.length} object(s)`;
     if (status === 'known') log.note(origin.name, done);
 

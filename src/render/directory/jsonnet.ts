@@ -10,6 +10,9 @@ import { substitute } from '../build-environment';
 import { hasKind } from '../printed-objects';
 import { SourceJob } from '../source-renderer';
 
+/** As the C++ and the Go program name one. */
+const BYTE_ORDER_MARK = /:1:1:? Could not lex the character (code 239|'\\ufeff')/;
+
 /** Runs `jsonnet` as Argo CD's repo-server runs its library. */
 export class Jsonnet {
   constructor(private readonly workspace: Workspace) {}
@@ -22,7 +25,9 @@ export class Jsonnet {
       const args = [...argumentsFor(file, job), '--', file];
       output = await this.workspace.run({ program: 'jsonnet', args, cwd: job.folder, env: { JSONNET_PATH: '' } });
     } catch (failure) {
-      throw new Error(`${name}: ${messageOf(failure).replaceAll(root + path.sep, '')}`);
+      const cause = messageOf(failure).replaceAll(root + path.sep, '');
+      const fix = BYTE_ORDER_MARK.test(cause) ? '; save that file without a byte order mark' : '';
+      throw new Error(`${name}: ${cause}${fix}`);
     }
     const objects = [JSON.parse(output) as Json].flat().filter((item) => item !== null);
     if (!objects.every(hasKind)) throw new Error(`${name}: it must give a Kubernetes object, or a list of them`);

@@ -1,7 +1,7 @@
 /** What Argo CD makes of one YAML or JSON file of a directory source. */
 import { ArgoCheck } from '../../model/check-names';
 import { warning } from '../../model/finding';
-import { Json, JsonMap } from '../../util/json';
+import { isMap, Json, JsonMap } from '../../util/json';
 import { MAX_MANIFEST_NODES } from '../../util/limits';
 import { secondObjectLine } from '../../util/yaml/objects';
 import { readYaml, YamlDocument } from '../../util/yaml/reader';
@@ -34,7 +34,7 @@ export function objectsInYaml(text: string, name: string): RenderedSource {
   }
 
   const other = documents.find(({ data }) => !hasKind(data));
-  if (other && other === documents[0] && !looksLikeManifests) return NOTHING;
+  if (other && other === documents[0] && !looksLikeManifests) return { objects: [], problems: checkKind(other, name) };
   if (other) throw new Error(`${name}:${other.lineOf([])}: ${NO_OBJECT}; ${FIX}`);
   return {
     objects: documents.map(({ data }) => data as JsonMap),
@@ -49,6 +49,11 @@ function parseJson(text: string): Json | undefined {
     // The parser's message would quote the text, which may hold a secret.
     return undefined;
   }
+}
+
+function checkKind({ data }: YamlDocument, name: string): RenderProblem[] {
+  if (!isMap(data) || !data.apiVersion || !data.metadata) return [];
+  return [{ check: ArgoCheck.SOURCE, ...warning([], `Argo CD passes over ${name}, since it has no kind`, 'give one') }];
 }
 
 function checkSeparator(document: YamlDocument, name: string): RenderProblem[] {

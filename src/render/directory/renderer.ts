@@ -6,7 +6,7 @@ import { listingOf } from '../../fetch/listing';
 import { ArgoCheck } from '../../model/check-names';
 import { warning } from '../../model/finding';
 import { matchesGlob } from '../../model/glob';
-import { bytes, within } from '../../util/errors';
+import { bytes, quote, within } from '../../util/errors';
 import { pathFrom, readText } from '../../util/files';
 import { MAX_MANIFEST_FILE_BYTES } from '../../util/limits';
 import { withListOpened } from '../printed-objects';
@@ -37,24 +37,42 @@ export class DirectoryRenderer implements SourceRenderer {
     }
     return {
       objects: rendered.flatMap(({ objects }) => objects).flatMap(withListOpened),
-      problems: [...rendered.flatMap(({ problems }) => problems), ...checkSize(size)],
+      problems: [
+        ...rendered.flatMap(({ problems }) => problems),
+        ...checkSize(size),
+        ...checkPassedOver(rendered, job),
+      ],
     };
   }
 }
 
-function filesOf({ fetched, folder, source }: SourceJob): string[] {
-  const { recurse, include, exclude } = source.directory ?? {};
+function filesOf(job: SourceJob): string[] {
+  const { recurse, include, exclude } = job.source.directory ?? {};
   const isWanted = (name: string): boolean => {
     if (!MANIFEST_FILE.test(name) || (name.includes('/') && !recurse)) return false;
     if (exclude && matchesGlob(exclude, name)) return false;
     return !include || matchesGlob(include, name);
   };
-  const prefix = pathFrom(fetched.root, folder).replace(/.$/, '$&/');
-  const beneath = listingOf(fetched).files.filter((name) => name.startsWith(prefix));
-  const wanted = beneath.filter((name) => isWanted(name.slice(prefix.length)));
-  const files = wanted.map((name) => path.join(fetched.root, name));
+  const wanted = filesBeneath(job).filter(isWanted);
+  const files = wanted.map((name) => path.join(job.folder, name));
   // A link that leads to no file is passed over.
   return files.filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
+}
+
+/** By their paths from the source's folder. */
+function filesBeneath({ fetched, folder }: SourceJob): string[] {
+  const prefix = pathFrom(fetched.root, folder).replace(/.$/, '$&/');
+  const beneath = listingOf(fetched).files.filter((name) => name.startsWith(prefix));
+  return beneath.map((name) => name.slice(prefix.length));
+}
+
+/** An empty folder may be meant. One whose manifests are all passed over is seldom so. */
+function checkPassedOver(rendered: readonly RenderedSource[], job: SourceJob): RenderProblem[] {
+  if (rendered.some(({ objects }) => objects.length > 0)) return [];
+  if (!filesBeneath(job).some((name) => MANIFEST_FILE.test(name))) return [];
+  const cause = `it deploys nothing, since it takes none of the files in ${quote(job.source.path ?? '.')}`;
+  const fix = "correct the path or the file's name, or set directory.recurse";
+  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, fix) }];
 }
 
 function checkSize(size: number): RenderProblem[] {

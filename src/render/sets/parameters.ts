@@ -54,7 +54,7 @@ export function mergeInto(target: Parameters, over: Parameters): Parameters {
     if (!isMap(below) || !isMap(above)) {
       setKey(target, key, above);
     } else if (isOfStrings(below) && !isOfStrings(above) && Object.keys(above).length > 0) {
-      const cause = `Argo CD cannot merge a list's or a file's map ${key} into that of another generator`;
+      const cause = `Argo CD cannot merge the map "${key}" of a list or a file into another generator's "${key}"`;
       throw new Error(`${cause}; give one of them another name`);
     } else {
       mergeInto(below, above);

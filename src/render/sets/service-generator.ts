@@ -22,7 +22,10 @@ export function serviceResults(
     return generator === kind && set === metadata.name && holds(settings as Json, matching);
   });
   if (!given) {
-    const fix = 'give its results with --generator-results, or in code with generatorResults';
+    const fix =
+      context.givenResults.length > 0
+        ? `none of the given results has its generator, set and settings, so add an entry for the set ${metadata.name}`
+        : 'give its results with --generator-results, or in code with generatorResults';
     throw new UnknownError(`a ${kind} generator asks a service`, fix);
   }
 

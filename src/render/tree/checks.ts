@@ -1,10 +1,12 @@
 /** Runs the checks of manifests on all the Argo CD objects of a forest. */
 import { RenderedForest } from './forest';
 import { hasChildren, identityOf, Input, isSet, trackedNameOf, TreeNode, whereIsNode } from './node';
-import { runChecks } from '../../checks/list';
+import { findingsOf, runChecks } from '../../checks/list';
+import { slipInType } from '../../checks/type-slips';
+import { unknownField } from '../../checks/unknown-fields';
 import { ArgoCheck } from '../../model/check-names';
 import { Batch, Origin } from '../../model/entry';
-import { Finding } from '../../model/finding';
+import { Finding, PlacedProblem } from '../../model/finding';
 import { batchesByFile, inventoryOfObjects, PlacedObject } from '../../model/from-files';
 import { Instance } from '../../model/instance';
 import { JsonMap } from '../../util/json';
@@ -44,8 +46,20 @@ export function checkForest(
     if (set) setsByOrigin.set(origin, whereIsNode(set));
     return { object, origin, batch, instance, deploys: () => (deploys ? [deploys] : []) };
   });
-  const { inventory, findings: unread } = inventoryOfObjects(placed, { namespace: instance.namespace });
-  return onceForEachSet([...unread, ...runChecks(inventory)], setsByOrigin);
+  const unknownFields: PlacedProblem[] = [];
+  const { inventory, findings: unread } = inventoryOfObjects(placed, {
+    namespace: instance.namespace,
+    onUnknownField: (origin, at, known) => unknownFields.push({ ...unknownField(at, known), origin }),
+  });
+  // A generated Application has them from its set's template.
+  const written = unknownFields.filter(({ origin }) => !setsByOrigin.has(origin));
+  const misspelt = [...placed.flatMap(slipsIn), ...findingsOf(ArgoCheck.VERSION, written)];
+  return onceForEachSet([...unread, ...misspelt, ...runChecks(inventory)], setsByOrigin);
+}
+
+function slipsIn({ object, origin }: PlacedObject): Finding[] {
+  const slip = slipInType(object);
+  return slip ? [{ ...slip, origin }] : [];
 }
 
 /** What one Application deploys is a batch. What a set generates is in the batch of the set. */
