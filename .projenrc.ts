@@ -38,6 +38,8 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     'yaml@^2.9.1',
   ],
   bin: { 'cdk8s-argocd': 'bin/cdk8s-argocd' },
+  // The other file in bin is not for users.
+  autoDetectBin: false,
   sampleCode: false,
   prettier: true,
   prettierOptions: { settings: { printWidth: 120, singleQuote: true } },

@@ -173,3 +173,8 @@ test("what Kustomize fetches is unknown offline, and never lands in the user's f
     expect(readFiles(folder)).toEqual(under('app', { ...kustomization(fields), 'run.sh': SCRIPT }));
   }
 });
+
+test('a byte order mark, which Jsonnet refuses, is named', async () => {
+  const { status, stderr } = await render({ 'a.jsonnet': '\ufeff[]' });
+  expect([status, stderr]).toEqual([1, expect.stringContaining('save that file without a byte order mark')]);
+});
