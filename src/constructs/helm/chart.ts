@@ -1,4 +1,4 @@
-import { asHelmRepository, ChartLocation, OCI_SCHEME } from '../../helm/chart';
+import { asHelmRepository, ChartLocation } from '../../helm/chart';
 import { quote } from '../../util/errors';
 import { shareAcrossCopies } from '../../util/identity';
 import { text } from '../../util/shape';
@@ -65,7 +65,7 @@ export class HelmChart {
    */
   public static fromOciArtifact(url: string, version: string, path?: string): HelmChart {
     readTexts('HelmChart.fromOciArtifact', { url, version, path: path ?? '.' });
-    const reference = String(url).replace(OCI_SCHEME, '');
+    const reference = String(url).replace(/^(oci|https?):\/\//i, '');
     if (/\/[^/]*[:@][^/]*$/.test(reference)) {
       throw new Error(`HelmChart.fromOciArtifact: ${quote(url)} ends in a tag or digest; give that as the version`);
     }

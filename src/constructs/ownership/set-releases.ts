@@ -79,7 +79,8 @@ function releaseOfVariant(variant: Variant, set: SetEntry): SetRelease {
   const ownName = new NamePattern(fillIn(template.metadata.name ?? '', row));
   if (!/[a-z\d]/.test(ownName.fixedText)) {
     const cause = `the name ${quote(ownName.template)} fits any Application, so the policy would mark them all`;
-    throw new Error(`${cause}; give it a literal part, such as ${quote(`web-${ownName.template}`)}`);
+    const example = `${set.manifest.metadata.name}-${ownName.template}`;
+    throw new Error(`${cause}; give it a literal part with a letter or a digit, such as ${quote(example)}`);
   }
 
   const sources = sourcesOf(template.spec).map(({ source }) => source);

@@ -2,8 +2,14 @@
 import { Release } from './release';
 import { hclBlock, hclList, hclMap, hclString } from '../../util/hcl';
 
+const MAX_EXAMPLES = 5;
+
 export function extraValuesVariable(releases: readonly Release[]): string[] {
   const names = releases.map(({ id }) => hclString(id));
+  const examples = releases
+    .slice(0, MAX_EXAMPLES)
+    .map(({ id }) => id)
+    .join(' or ');
   const variable = hclBlock(
     'variable "extra_values"',
     {
@@ -14,7 +20,7 @@ export function extraValuesVariable(releases: readonly Release[]): string[] {
       sensitive: true,
     },
     hclBlock('validation', {
-      error_message: '"Each key must be the name of a helm_release of this module, as <namespace>_<release>."',
+      error_message: hclString(`Each key must be the name of a helm_release of this module, such as ${examples}.`),
       condition: `length(setsubtract(keys(var.extra_values), ${hclList(names)})) == 0`,
     }),
     hclBlock('validation', {

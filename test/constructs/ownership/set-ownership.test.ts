@@ -42,7 +42,7 @@ function namesIn(set: ArgoApplicationSet) {
 }
 
 test.each<[string, () => ArgoApplicationSet, object?]>([
-  ['give it a literal part, such as "web-{{ .name }}"', () => newSet({ name: '{{ .name }}' })],
+  ['with a letter or a digit, such as "cni-{{ .name }}"', () => newSet({ name: '{{ .name }}' })],
   ['give it a literal part', () => newSet({ name: '{{ if .prod }}cni-{{ end }}{{ .name }}' })],
   ['make releaseName literal', () => newSet({ sources: releasedAs('{{ .values.release }}') })],
   ['make destination.namespace literal', () => newSet({ destination: { namespace: '{{ .values.space }}' } })],
