@@ -26,11 +26,12 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   cdk8sVersion: '2.70.0',
   constructsVersion: '10.5.0',
   // js-yaml 5 refuses the loose indentation that Helm accepts.
-  bundledDeps: ['js-yaml@^4.3.3', 'commander@^14', 'pidtree@^0.6', 'semver@^7', 'tar@^7', 'undici@^6'],
+  bundledDeps: ['js-yaml@^4.3.3', 'commander@^14', 'diff@^8', 'pidtree@^0.6', 'semver@^7', 'tar@^7', 'undici@^6'],
   devDeps: [
     'cdk8s-newest@npm:cdk8s@2.70.106',
     'cdk8s-plus-28',
     'cdk8s-cli',
+    'commonmark',
     '@types/node@^20',
     '@types/js-yaml@^4',
     '@types/semver@^7',

@@ -13,6 +13,12 @@ import { YamlError } from '../util/yaml/source';
 
 export interface InputObject extends FoundObject, FileObject {}
 
+export interface InputFile {
+  readonly objects: InputObject[];
+  /** Why the file, or some of its objects, cannot be used. */
+  readonly faults: Finding[];
+}
+
 /** The file and the line of an object, or of one of its fields. */
 export function lineIn({ file, lineOf }: FileObject, at: KeyPath = []): string {
   return `${file}:${lineOf(at)}`;
@@ -25,19 +31,22 @@ export function lineIn({ file, lineOf }: FileObject, at: KeyPath = []): string {
  */
 export async function* readInputs(paths: readonly string[], log: Log): AsyncGenerator<InputObject[]> {
   for (const given of distinctFiles(paths)) {
-    const file = given === '-' ? '<stdin>' : given;
-    let found: FoundObject[];
-    try {
-      found = given === '-' ? await readStandardInput() : readObjectFile(given);
-    } catch (failure) {
-      log.report(unreadable(file, failure));
-      continue;
-    }
-    yield withoutSlips(
-      found.map(({ object, document, lineOf }) => ({ file, object, document, lineOf })),
-      log,
-    );
+    const { objects, faults } = await readInputFile(given);
+    for (const fault of faults) log.report(fault);
+    yield objects;
   }
+}
+
+/** @param name What the user calls it, if `place` is a copy. */
+export async function readInputFile(place: string, name: string = place): Promise<InputFile> {
+  const file = place === '-' ? '<stdin>' : name;
+  let found: FoundObject[];
+  try {
+    found = place === '-' ? await readStandardInput() : readObjectFile(place);
+  } catch (failure) {
+    return { objects: [], faults: [unreadable(file, failure)] };
+  }
+  return withoutSlips(found.map(({ object, document, lineOf }) => ({ file, object, document, lineOf })));
 }
 
 export async function readAllInputs(paths: readonly string[], log: Log): Promise<InputObject[]> {
@@ -63,12 +72,13 @@ function unreadable(file: string, failure: unknown): Finding {
   return { level: 'error', origin: { name: file }, cause: messageOf(failure) };
 }
 
-function withoutSlips(inputs: readonly InputObject[], log: Log): InputObject[] {
-  const sound: InputObject[] = [];
+function withoutSlips(inputs: readonly InputObject[]): InputFile {
+  const objects: InputObject[] = [];
+  const faults: Finding[] = [];
   for (const input of inputs) {
     const slip = slipInType(input.object);
-    if (slip) log.report({ ...slip, origin: originInFile(input) });
-    else sound.push(input);
+    if (slip) faults.push({ ...slip, origin: originInFile(input) });
+    else objects.push(input);
   }
-  return sound;
+  return { objects, faults };
 }

@@ -1,28 +1,19 @@
 import * as fs from 'fs';
-import * as os from 'os';
 import * as path from 'path';
 import { Command, CommanderError, Option } from 'commander';
 import { runCheck } from './check';
+import { DiffOptions, FORMATS } from './diff/options';
 import { runImport } from './import/command';
 import { printable } from './log';
-import {
-  argoVersion,
-  checkNames,
-  commaList,
-  count,
-  kubernetesVersion,
-  namespaceName,
-  registryNames,
-  repositoryFolders,
-  settingValues,
-} from './option-values';
+import { argoVersion, count, existingFolder, failingActions, namespaceName } from './option-values';
+import { disableOption, renderOptions, toolOptions, treeOptions } from './shared-options';
 import type { RenderCommandOptions, TreeCommandOptions } from './tree-options';
 import { ArgoTrackingMethod } from '../model/instance';
 import { messageOf } from '../util/errors';
 
 const PATHS = 'YAML or JSON files, folders of them, or - for standard input';
 
-/** Exits with 0 on success, 1 if some input was at fault, and 2 if the command line was. */
+/** Exits with 0 on success, 1 if some input was at fault, 2 if the command line was, and 3 for `--fail-on`. */
 export async function main(argv: readonly string[]): Promise<void> {
   const program = new Command('cdk8s-argocd')
     .description('Tools for Argo CD configuration that is written with cdk8s')
@@ -30,6 +21,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .exitOverride()
     .configureOutput({ outputError: (message, write) => write(printable(message)) });
   addCheck(program);
+  addDiff(program);
   addExpand(program);
   addImport(program);
   addRender(program);
@@ -58,9 +50,38 @@ function addCheck(program: Command): void {
     .option('--argocd-namespace <name>', 'the namespace that Argo CD runs in', namespaceName, 'argocd')
     .addOption(tracking.choices(Object.values(ArgoTrackingMethod)))
     .option('-n, --namespace <name>', 'the namespace of objects that name none', namespaceName)
-    .option('--disable <checks>', 'checks to switch off, split by commas; may be repeated', checkNames)
+    .addOption(disableOption())
     .option('--strict', 'fail on a warning too')
     .action(exitingWith(runCheck));
+}
+
+function addDiff(program: Command): void {
+  const baseDir = new Option('--base-dir <folder>', 'or a folder that holds the repository as it was');
+  const format = new Option('--format <format>', 'the form of the report');
+  const command = program
+    .command('diff')
+    .description('Say what merging the working tree would do to the cluster, deletions first')
+    .argument('<paths...>', PATHS)
+    .option('--base <ref>', 'the branch, tag or commit that the cluster matches')
+    .addOption(baseDir.argParser(existingFolder).conflicts('base'))
+    .addOption(format.choices(FORMATS).default('text'))
+    .option(
+      '--fail-on <actions>',
+      'exit with 3 on these, split by commas, such as delete,recreate,unknown',
+      failingActions,
+    )
+    .option('--max-size <bytes>', 'the longest Markdown; the summary is never cut', count, 65_000)
+    .option('--no-skip', 'render even the Applications that cannot have changed')
+    .hook('preAction', () => {
+      const { base, baseDir: folder } = command.opts<DiffOptions>();
+      if (!base && !folder) {
+        command.error("error: say what to compare with, by '--base <ref>' or '--base-dir <folder>'");
+      }
+    })
+    .action(runDiff);
+  for (const option of [...treeOptions(), disableOption(), ...renderOptions(), ...toolOptions()]) {
+    command.addOption(option);
+  }
 }
 
 function addImport(program: Command): void {
@@ -85,8 +106,7 @@ function addExpand(program: Command): void {
 }
 
 function addRender(program: Command): void {
-  const disable = new Option('--disable <checks>', 'checks to switch off, split by commas; may be repeated');
-  const onlyWithAll = [...treeOptions(), disable.argParser(checkNames)];
+  const onlyWithAll = [...treeOptions(), disableOption()];
   const command = program
     .command('render')
     .description('Print what Argo CD would deploy for each Application in some YAML files')
@@ -94,47 +114,21 @@ function addRender(program: Command): void {
     .option('--all', 'render every kind of source, expand sets, and follow Applications that deploy Applications')
     .option('-o, --out <folder>', 'write one file for each Application there, and nothing to standard output')
     .option('--strict', 'fail on a value that the chart does not know, and with --all if something is unknown')
-    .option(
-      '--kube-version <version>',
-      "the destination cluster's version (default: the one that Helm was built for)",
-      kubernetesVersion,
-    )
-    .option('--api-versions <list>', "the cluster's other APIs, split by commas; may be repeated", commaList)
-    .option('--plain-http-registries <hosts>', 'the OCI registries that have no TLS, split by commas', registryNames)
-    .option('--cache-dir <folder>', 'where charts are kept (default: cdk8s-argocd in $XDG_CACHE_HOME or ~/.cache)')
-    .option('-j, --jobs <n>', 'how many to render at a time', count, os.availableParallelism() + 1)
     .hook('preAction', () => {
       const stray = onlyWithAll.find((option) => command.getOptionValue(option.attributeName()) !== undefined);
       if (stray && !command.getOptionValue('all')) command.error(`error: option '${stray.long}' needs --all`);
     })
     .action(exitingWith(runRender));
-  for (const option of toolOptions()) command.addOption(option);
+  for (const option of [...renderOptions(), ...toolOptions()]) command.addOption(option);
   for (const option of onlyWithAll) command.addOption(option.helpGroup('With --all:'));
 }
 
-function toolOptions(): Option[] {
-  return [
-    new Option('--argocd-namespace <name>', 'the namespace that Argo CD runs in').default('argocd'),
-    new Option('--helm-executable <program>', 'the Helm to run').default('helm'),
-    new Option('--timeout-seconds <n>', 'how long one run of a program may take').argParser(count).default(120),
-  ];
-}
-
-function treeOptions(): Option[] {
-  const repo = new Option('--repo <url=folder>', 'read this repository from a folder; may be repeated');
-  const setting = new Option('--setting <key=value>', 'a setting of Argo CD, such as kustomize.buildOptions');
-  return [
-    repo.argParser(repositoryFolders),
-    new Option('--branch <name>', "the branch that the working tree stands for (default: the remote's, else main)"),
-    new Option('--offline', 'fetch nothing; what is not in a folder or the cache is unknown'),
-    new Option('--generator-results <file>', 'the results of generators that ask a service'),
-    setting.argParser(settingValues),
-    new Option('--argocd-version <version>', 'the release of Argo CD (default: 3.5)').argParser(argoVersion),
-  ];
-}
-
-// The libraries that these two need take as long to load as the other commands take to run.
+// The libraries that these need take as long to load as the other commands take to run.
 /* eslint-disable @typescript-eslint/no-require-imports */
+async function runDiff(paths: readonly string[], options: DiffOptions): Promise<void> {
+  process.exitCode = await (require('./diff/command') as typeof import('./diff/command')).runDiff(paths, options);
+}
+
 function runExpand(paths: readonly string[], options: TreeCommandOptions): Promise<boolean> {
   return (require('./expand') as typeof import('./expand')).runExpand(paths, options);
 }

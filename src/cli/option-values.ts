@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { ACTIONS } from '../diff/report';
 import { isRegistryName } from '../helm/chart';
 import { ArgoCheck } from '../model/check-names';
 import { namespaceProblem } from '../model/names';
@@ -47,11 +48,22 @@ export function checkNames(given: string, earlier: readonly string[] = []): stri
   throw new InvalidArgumentError(`The checks are ${known.sort().join(', ')}.`);
 }
 
+export function failingActions(given: string, earlier: readonly string[] = []): string[] {
+  const known = [...ACTIONS, 'unknown'];
+  const names = commaList(given, earlier);
+  if (names.every((name) => known.includes(name))) return names;
+  throw new InvalidArgumentError(`Each must be one of ${known.join(', ')}.`);
+}
+
+export function existingFolder(given: string): string {
+  if (!isFolder(given)) throw new InvalidArgumentError(`${given} is not a folder.`);
+  return given;
+}
+
 export function repositoryFolders(given: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, url, folder] = /^(.+)=(.+)$/.exec(given) ?? [];
   if (!url) throw new InvalidArgumentError('It must be URL=FOLDER.');
-  if (!isFolder(folder)) throw new InvalidArgumentError(`${folder} is not a folder.`);
-  return { ...earlier, [url]: folder };
+  return { ...earlier, [url]: existingFolder(folder) };
 }
 
 export function settingValues(given: string, earlier: SettingValues = {}): SettingValues {

@@ -8,12 +8,12 @@ import { quote } from '../util/errors';
 export function withReportingTools<T>(options: ToolOptions, log: Log, work: (tools: Tools) => Promise<T>): Promise<T> {
   return withTools(options, async (tools) => {
     const result = await work(tools);
-    reportReadings(tools.readings, options, log);
+    reportReadings(tools.fetcher.readings, options, log);
     return result;
   });
 }
 
-function reportReadings(readings: readonly Reading[], { repositories = {} }: ToolOptions, log: Log): void {
+export function reportReadings(readings: readonly Reading[], { repositories = {} }: ToolOptions, log: Log): void {
   const sorted = [...readings].sort((a, b) => (a.url + a.revision < b.url + b.revision ? -1 : 1));
   for (const { url, revision, folder } of sorted) {
     log.note(url, `${quote(revision)} was ${folder ? `read from ${folder}` : 'fetched'}`);

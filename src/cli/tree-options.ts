@@ -1,4 +1,4 @@
-/** The options that `expand` and `render` share. */
+/** The options that `diff`, `expand` and `render` share. */
 import { InputObject } from './inputs';
 import { ArgoCheck } from '../model/check-names';
 import { ArgoGeneratorResults, GENERATOR_RESULTS } from '../model/fields/generator-results';

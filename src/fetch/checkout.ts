@@ -19,10 +19,15 @@ export function checkoutHolding(place: string): string | undefined {
   return path.dirname(folder) === folder ? undefined : checkoutHolding(path.dirname(folder));
 }
 
-export function gitIn(checkout: string, args: readonly string[], workspace: Workspace): Promise<string> {
+export function gitIn(
+  checkout: string,
+  args: readonly string[],
+  workspace: Workspace,
+  env?: NodeJS.ProcessEnv,
+): Promise<string> {
   // Neither a refreshed index nor a file watcher is left behind.
   const settings = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
-  return workspace.run({ program: 'git', args: [...settings, ...args], cwd: checkout });
+  return workspace.run({ program: 'git', args: [...settings, ...args], cwd: checkout, env });
 }
 
 /** Each remote, by its address as it is written, and as `url.*.insteadOf` rewrites it. */

@@ -28,16 +28,21 @@ export class Fetcher {
     private readonly workspace: Workspace,
     private readonly helm: Helm,
     private readonly cache?: ChartCache,
-    private readonly review?: Review,
+    public readonly review?: Review,
   ) {}
+
+  /** For a key of `Workspace.once`, where a result depends on the files that this one gives. */
+  public get state(): string | undefined {
+    return this.review?.state.name;
+  }
 
   public async fetch(location: ChartLocation): Promise<Fetched> {
     const { repoURL, chart, tagPrefix } = location;
     const revision = location.targetRevision || 'HEAD';
-    const get = (): Promise<Fetched> =>
-      pullArguments(location) ? this.pull(location) : this.checkOut(repoURL, revision, tagPrefix);
+    const key = [repoURL, chart, revision, tagPrefix];
     try {
-      return await this.workspace.once([repoURL, chart, revision, tagPrefix], get);
+      if (pullArguments(location)) return await this.workspace.once(key, () => this.pull(location));
+      return await this.workspace.once([...key, this.state], () => this.checkOut(repoURL, revision, tagPrefix));
     } catch (error) {
       if (error instanceof UnknownError) throw error;
       const what = chart ? `the chart ${chart} from ${repoURL}` : repoURL;
@@ -48,7 +53,9 @@ export class Fetcher {
 
   private async checkOut(url: string, revision: string, tagPrefix: string | undefined): Promise<Fetched> {
     const copy = await this.review?.copyOf(url, revision);
-    const fetched = copy ?? (await this.clone(url, revision, tagPrefix));
+    const cloneOnce = (): Promise<Fetched> =>
+      this.workspace.once(['clone', url, revision, tagPrefix], () => this.clone(url, revision, tagPrefix));
+    const fetched = copy ?? (await cloneOnce());
     this.readings.push({ url, revision, folder: fetched.copyOf });
     return fetched;
   }

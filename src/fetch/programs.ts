@@ -73,9 +73,10 @@ export class Programs {
 }
 
 function start({ program, args, cwd, env: extra, input }: Command): ChildProcess {
-  const env = { ...process.env, ...extra };
+  const inherited = { ...process.env };
   // A plugin of Helm may run git too.
-  for (const name of GIT_REPOSITORY_VARIABLES) delete env[name];
+  for (const name of GIT_REPOSITORY_VARIABLES) delete inherited[name];
+  const env = { ...inherited, ...extra };
   // A relative path starts at our working directory, and not at the program's.
   const file = isPath(program) ? path.resolve(program) : program;
   const stdin = input === undefined ? 'ignore' : 'pipe';

@@ -17,12 +17,24 @@ interface Reviewed {
   readonly branch: string;
 }
 
+/** The state in which the user's folders are read. */
+export interface FolderState {
+  readonly name: string;
+  copy(folder: string): Promise<Fetched>;
+}
+
+export function workingTreeIn(workspace: Workspace): FolderState {
+  const name = 'working tree';
+  return { name, copy: (folder) => workspace.once([name, folder], () => copyWorkingTree(folder, workspace)) };
+}
+
 export class Review {
   /** @param places The inputs. The remotes of the checkouts that hold them are under review too. */
   constructor(
     private readonly places: readonly string[],
     private readonly options: ReviewOptions,
     private readonly workspace: Workspace,
+    public readonly state: FolderState,
   ) {}
 
   /** The branch that a repository's folder stands for, if it is under review. */
@@ -34,13 +46,21 @@ export class Review {
   public async copyOf(url: string, revision: string): Promise<Fetched | undefined> {
     const reviewed = await this.find(url);
     if (!reviewed || !['HEAD', reviewed.branch, `refs/heads/${reviewed.branch}`].includes(revision)) return undefined;
-    const { folder } = reviewed;
-    return this.workspace.once(['working tree', folder], () => copyWorkingTree(folder, this.workspace));
+    return this.state.copy(reviewed.folder);
+  }
+
+  /** A copy of each folder under review. */
+  public async copies(): Promise<Fetched[]> {
+    const folders = [...(await this.byKey()).values()].map(({ folder }) => folder);
+    return Promise.all(unique(folders).map((folder) => this.state.copy(folder)));
   }
 
   private async find(url: string): Promise<Reviewed | undefined> {
-    const byKey = await this.workspace.once(['under review'], () => this.findAll());
-    return byKey.get(repositoryKey(url));
+    return (await this.byKey()).get(repositoryKey(url));
+  }
+
+  private byKey(): Promise<Map<string, Reviewed>> {
+    return this.workspace.once(['under review'], () => this.findAll());
   }
 
   private async findAll(): Promise<Map<string, Reviewed>> {

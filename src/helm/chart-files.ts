@@ -11,14 +11,16 @@ const PACKED_SUBCHART = /(^|\/)charts\/[^/]+\.tgz$/;
 
 export function readChartFiles(folder: string): ChartFiles {
   const files: ChartFiles = new Map();
-  const add = (name: string, content: Buffer): void => {
-    if (!PACKED_SUBCHART.test(name)) files.set(name, content.toString());
-    else unpackChart(content).forEach((inner, innerName) => add(`${name}/${innerName}`, inner));
-  };
   for (const file of listFiles(folder)) {
-    if (fs.lstatSync(file).isFile()) add(pathFrom(folder, file), fs.readFileSync(file));
+    if (fs.lstatSync(file).isFile()) addChartFile(files, pathFrom(folder, file), fs.readFileSync(file));
   }
   return files;
+}
+
+/** A packed subchart adds the files in it. */
+export function addChartFile(files: ChartFiles, name: string, content: Buffer): void {
+  if (!PACKED_SUBCHART.test(name)) files.set(name, content.toString());
+  else unpackChart(content).forEach((inner, innerName) => addChartFile(files, `${name}/${innerName}`, inner));
 }
 
 export function subchartFiles(files: ChartFiles): ChartFiles[] {

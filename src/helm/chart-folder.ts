@@ -28,6 +28,11 @@ export function dependenciesOf(chart: string): Dependency[] {
   return (listed ?? []) as unknown as Dependency[];
 }
 
+/** The folder of a `file://` dependency, from its chart. */
+export function localFolderOf({ repository }: Dependency): string | undefined {
+  return /^file:\/\/(.*)/.exec(repository ?? '')?.[1];
+}
+
 /** The dependencies that are not in the chart's `charts` folder. */
 export function missingDependencies(chart: string): Dependency[] {
   const folder = path.join(chart, 'charts');

@@ -3,7 +3,7 @@
  * `IsAppNamespacePermitted`. A project may list thousands of plain names, so those are looked up and not matched.
  */
 import { ArgoDestination } from './fields/application';
-import { ProjectSpec } from './fields/project';
+import { ArgoClusterResource, ProjectSpec } from './fields/project';
 import { escapeGlob, matchesGlob } from './glob';
 import { normalizeRepository } from './repository-url';
 
@@ -69,6 +69,25 @@ export class ProjectRules {
       }
     }
   }
+}
+
+/** An object, as a project's lists of resources see it. */
+export interface Resource {
+  readonly group: string;
+  readonly kind: string;
+  readonly name: string;
+  /** Empty for one that has none. */
+  readonly namespace: string;
+}
+
+/** By the rules of Argo CD's `IsGroupKindNamePermitted`. */
+export function permitsResource(project: ProjectSpec, { group, kind, name, namespace }: Resource): boolean {
+  const fits = (item: ArgoClusterResource): boolean =>
+    matchesGlob(item.kind, kind) && matchesGlob(item.group ?? '', group) && matchesGlob(item.name || '*', name);
+  const isIn = (list: readonly ArgoClusterResource[] = []): boolean => list.some(fits);
+  if (namespace === '') return isIn(project.clusterResourceWhitelist) && !isIn(project.clusterResourceBlacklist);
+  const { namespaceResourceWhitelist: whitelist, namespaceResourceBlacklist: blacklist } = project;
+  return (whitelist === undefined || isIn(whitelist)) && !isIn(blacklist);
 }
 
 function keyOf(field: 'name' | 'server', cluster: string | undefined, namespace: string | undefined): string {

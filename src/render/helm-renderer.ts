@@ -1,6 +1,8 @@
 import * as fs from 'fs';
 import * as path from 'path';
+import { Reads } from './footprint';
 import { inlineValues, setArguments } from './helm-inputs';
+import { helmReadsOf } from './helm-reads';
 import { nameOf } from './printed-objects';
 import {
   plainKubeVersion,
@@ -16,7 +18,7 @@ import { Fetcher } from '../fetch/fetcher';
 import { Helm } from '../fetch/helm';
 import { Workspace } from '../fetch/workspace';
 import { readChartFiles } from '../helm/chart-files';
-import { dependenciesOf } from '../helm/chart-folder';
+import { dependenciesOf, localFolderOf } from '../helm/chart-folder';
 import { ChartKeys, readLeniently } from '../helm/chart-keys';
 import { mergeValues, valuesAt } from '../helm/merge';
 import { escapeForSet, keysOfParameter } from '../helm/parameter';
@@ -41,7 +43,8 @@ export class HelmRenderer implements SourceRenderer {
   ) {}
 
   public async render(job: SourceJob): Promise<RenderedSource> {
-    const files = [...(await valueFilesOf(job, this.fetcher)), ...this.inlineFileOf(job)];
+    const valueFiles = await valueFilesOf(job, this.fetcher);
+    const files = [...valueFiles.map(({ file }) => file), ...this.inlineFileOf(job)];
     const address = files.find((file) => !path.isAbsolute(file));
     if (address) this.helm.requireNetwork(`the value file ${quote(address)}`);
     if (this.options.all) refuseDependenciesOutside(job);
@@ -52,6 +55,10 @@ export class HelmRenderer implements SourceRenderer {
       objects: found.map(({ object }) => object),
       problems: [...found.flatMap(checkSeparator), ...this.checkKeys(values, job.folder)],
     };
+  }
+
+  public readsOf(job: SourceJob): Promise<Reads> {
+    return helmReadsOf(job, this.fetcher);
   }
 
   private inlineFileOf({ source }: SourceJob): string[] {
@@ -105,11 +112,11 @@ export class HelmRenderer implements SourceRenderer {
 
 /** Helm would pack any folder that a `file://` dependency names. */
 function refuseDependenciesOutside({ fetched, folder }: SourceJob): void {
-  for (const { repository } of dependenciesOf(folder)) {
-    const place = /^file:\/\/(.*)/.exec(repository ?? '')?.[1];
+  for (const dependency of dependenciesOf(folder)) {
+    const place = localFolderOf(dependency);
     if (place === undefined) continue;
     const relative = pathFrom(fetched.root, path.resolve(folder, place));
-    within(`the dependency ${quote(repository!)}`, () => placeIn(fetched, relative));
+    within(`the dependency ${quote(dependency.repository!)}`, () => placeIn(fetched, relative));
   }
 }
 

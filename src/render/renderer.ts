@@ -1,9 +1,9 @@
 import * as fs from 'fs';
-import * as os from 'os';
 import * as path from 'path';
 import { repeatedAmong } from './deployed';
 import { Jsonnet } from './directory/jsonnet';
 import { DirectoryRenderer } from './directory/renderer';
+import { Footprint, Reads } from './footprint';
 import { Gap, gapOf } from './gap';
 import { HelmRenderer } from './helm-renderer';
 import { buildOptionsOf } from './kustomize/build-options';
@@ -43,6 +43,8 @@ export interface Subject {
   readonly manifest: Manifest<ApplicationSpec>;
   readonly trackedName: string;
   readonly settings?: Settings;
+  /** Whether to run the tools a second time, to see what they make at random. */
+  readonly isRepeat?: boolean;
 }
 
 const TOOL_NAMES: Record<Tool, string> = {
@@ -55,15 +57,14 @@ const TOOL_NAMES: Record<Tool, string> = {
 /** Gives what an Application deploys. */
 export class Renderer {
   private readonly byTool: Partial<Record<Tool, SourceRenderer>>;
-  private readonly limiter: Limiter;
 
   constructor(
     private readonly workspace: Workspace,
     helm: Helm,
     private readonly fetcher: Fetcher,
+    private readonly limiter: Limiter,
     private readonly options: RenderOptions,
   ) {
-    this.limiter = new Limiter(options.jobs ?? os.availableParallelism() + 1);
     this.byTool = { helm: new HelmRenderer(helm, fetcher, workspace, options) };
     if (options.all) {
       this.byTool.kustomize = new KustomizeRenderer(helm, workspace, options);
@@ -99,11 +100,44 @@ export class Renderer {
     };
   }
 
+  /** All that an Application's objects are made from. Nothing is rendered for it. */
+  public async footprintOf(subject: Subject): Promise<Footprint> {
+    const { spec } = subject.manifest;
+    const deploying = sourcesOf(spec).filter(({ source }) => !source.ref || deploysSomething(source));
+    const reads: Reads[] = [];
+    for (const { source } of deploying) {
+      // Rendering it will say what has failed.
+      const known = await this.limiter.run(() => this.readsOf(source, subject)).catch(() => undefined);
+      reads.push(known ?? (await this.anyFileFor(subject)));
+    }
+    return new Footprint(spec, reads);
+  }
+
+  private async readsOf(source: SourceSpec, subject: Subject): Promise<Reads | undefined> {
+    const { tool, job } = await this.prepare(source, subject);
+    const reads = job && (await this.byTool[tool]?.readsOf(job));
+    if (!job || !reads) return undefined;
+    return { ...reads, given: [...inputsOf(tool, job), usesRevision(job.source) && job.revision] };
+  }
+
+  /** For a source whose reading cannot be followed. What is not under review cannot have changed. */
+  private async anyFileFor({ manifest, trackedName, settings }: Subject): Promise<Reads> {
+    const copies = sourcesOf(manifest.spec).map(({ source }) =>
+      this.fetcher.review?.copyOf(source.repoURL, source.targetRevision || 'HEAD'),
+    );
+    const places = (await Promise.all(copies)).flatMap((fetched) => (fetched ? [{ fetched, name: '' }] : []));
+    const revisions = usesRevision(manifest.spec) && places.map(({ fetched }) => fetched.revision);
+    return { places, given: [trackedName, settings, revisions], hasUnseen: true, mayVary: true };
+  }
+
   /** Its objects, or the message that it was skipped. */
   private async renderSource({ source, at }: PlacedSource, subject: Subject): Promise<RenderedSource | string> {
     const { tool, job } = await this.prepare(source, subject);
     const renderer = this.byTool[tool];
-    if (renderer && job) return this.workspace.once(keyOf(tool, job), () => renderer.render(job));
+    if (renderer && job) {
+      const key = ['render', this.fetcher.state, subject.isRepeat, job.folder, ...inputsOf(tool, job)];
+      return this.workspace.once(key, () => renderer.render(job));
+    }
     if (!this.options.all) return `skipped ${formatPath(at)}, which is ${TOOL_NAMES[tool]} and no Helm chart`;
     const fix = "only Argo CD can run that; to see it here, commit the plugin's output and deploy it as a directory";
     throw new UnknownError('it is for a config management plugin', fix);
@@ -149,6 +183,10 @@ function whyNoFolder(relative: string, source: SourceSpec, { root, copyOf }: Fet
   return `the repository has no folder ${name} at ${quote(source.targetRevision ?? 'HEAD')}; ${fix}`;
 }
 
+function usesRevision(spec: object): boolean {
+  return JSON.stringify(spec).includes('ARGOCD_APP_REVISION');
+}
+
 function checkRepeats(objects: readonly JsonMap[], namespace: string | undefined): RenderProblem[] {
   return repeatedAmong(objects, namespace).map((object) => {
     const cause = `it has the ${nameOf(object)} more than once, and Argo CD applies only the last`;
@@ -160,8 +198,8 @@ function refuseSeveralTools(tools: readonly Tool[]): void {
   if (tools.length > 1) throw new Error(`it has settings for ${tools.join(' and ')}, which Argo CD refuses; keep one`);
 }
 
-/** A tree is walked again once its settings are found. Only what they change is rendered again. */
-function keyOf(tool: Tool, { trackedName, spec, source, folder, settings }: SourceJob): unknown[] {
+/** All but the files. A tree is walked again once its settings are found, so only those that matter are here. */
+function inputsOf(tool: Tool, { trackedName, spec, source, settings }: SourceJob): unknown[] {
   const relevant = tool === 'kustomize' ? buildOptionsOf(settings) : isEnabled('jsonnet', settings);
-  return ['render', tool, trackedName, spec, source, folder, relevant];
+  return [tool, trackedName, spec, source, relevant];
 }

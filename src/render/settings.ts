@@ -1,9 +1,11 @@
-/** The settings of Argo CD that change what is rendered. */
+/** The settings of Argo CD that change what is rendered, or what is deleted. */
 import { getKey, getPath, isMap, JsonMap } from '../util/json';
 
 export const BUILD_OPTIONS = 'kustomize.buildOptions';
 export const NEW_FILE_GLOBBING = 'applicationsetcontroller.enable.new.git.file.globbing';
 export const HIDDEN_DIRECTORIES = 'reposerver.include.hidden.directories';
+export const SET_POLICY = 'applicationsetcontroller.policy';
+export const SET_POLICY_OVERRIDE = 'applicationsetcontroller.enable.policy.override';
 
 export const SETTING_KEYS = [
   BUILD_OPTIONS,
@@ -12,6 +14,8 @@ export const SETTING_KEYS = [
   'jsonnet.enable',
   NEW_FILE_GLOBBING,
   HIDDEN_DIRECTORIES,
+  SET_POLICY,
+  SET_POLICY_OVERRIDE,
 ];
 
 export type SettingValues = Readonly<Record<string, string>>;

@@ -1,4 +1,5 @@
 import { BuildEnvironment } from './build-environment';
+import { Reads } from './footprint';
 import { Settings } from './settings';
 import { Fetched } from '../fetch/fetched';
 import { HelmOptions } from '../fetch/helm';
@@ -39,6 +40,8 @@ export interface RenderedSource {
 /** Does for the sources of one tool what Argo CD's repo-server does. */
 export interface SourceRenderer {
   render(job: SourceJob): Promise<RenderedSource>;
+  /** All that `render` could read. Nothing, if that is any file. */
+  readsOf(job: SourceJob): Promise<Reads | undefined>;
 }
 
 /** Only the numbers of a version such as `v1.29.4-eks` reach Helm. */

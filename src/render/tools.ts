@@ -5,11 +5,12 @@ import { Renderer } from './renderer';
 import { Expander } from './sets/expander';
 import { RenderOptions } from './source-renderer';
 import { ChartCache } from '../fetch/chart-cache';
-import { Fetcher, Reading } from '../fetch/fetcher';
+import { Fetcher } from '../fetch/fetcher';
 import { Helm } from '../fetch/helm';
-import { Review, ReviewOptions } from '../fetch/review';
+import { FolderState, Review, ReviewOptions, workingTreeIn } from '../fetch/review';
 import { Workspace } from '../fetch/workspace';
 import { ArgoGeneratorResults } from '../model/fields/generator-results';
+import { Limiter } from '../util/limiter';
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 
@@ -22,22 +23,31 @@ export interface ToolOptions extends RenderOptions, ReviewOptions {
 export interface Tools {
   readonly renderer: Renderer;
   readonly expander: Expander;
-  /** It grows as the tools work. */
-  readonly readings: readonly Reading[];
+  readonly fetcher: Fetcher;
 }
 
 /** The tools' temporary files last as long as `work`. */
 export function withTools<T>(options: ToolOptions, work: (tools: Tools) => Promise<T>): Promise<T> {
-  return Workspace.use(options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, async (workspace) => {
-    const cacheHome = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
-    const cache = new ChartCache(options.cacheDir ?? path.join(cacheHome, 'cdk8s-argocd'));
-    const helm = new Helm(workspace, options);
-    const review = new Review(options.reviewed ?? [], options, workspace);
+  return withWorkspace(options, (workspace) => work(toolMakerFor(options, workspace)(workingTreeIn(workspace))));
+}
+
+export function withWorkspace<T>(options: RenderOptions, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  return Workspace.use(options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, work);
+}
+
+/** The tools that it makes share what they fetch, and the limit on how much runs at a time. */
+export function toolMakerFor(options: ToolOptions, workspace: Workspace): (state: FolderState) => Tools {
+  const cacheHome = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
+  const cache = new ChartCache(options.cacheDir ?? path.join(cacheHome, 'cdk8s-argocd'));
+  const helm = new Helm(workspace, options);
+  const limiter = new Limiter(options.jobs ?? os.availableParallelism() + 1);
+  return (state) => {
+    const review = new Review(options.reviewed ?? [], options, workspace, state);
     const fetcher = new Fetcher(workspace, helm, cache, review);
-    return work({
-      renderer: new Renderer(workspace, helm, fetcher, options),
+    return {
+      renderer: new Renderer(workspace, helm, fetcher, limiter, options),
       expander: new Expander(workspace, helm, fetcher, options.generatorResults ?? []),
-      readings: fetcher.readings,
-    });
-  });
+      fetcher,
+    };
+  };
 }

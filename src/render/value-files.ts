@@ -6,7 +6,7 @@ import { fixedPartOf, inDoublestarOrder, matchesDoublestar } from './path-globs'
 import { Fetched, placeIn, requireWhole } from '../fetch/fetched';
 import { Fetcher } from '../fetch/fetcher';
 import { listingOf } from '../fetch/listing';
-import { unique } from '../util/collections';
+import { groupBy } from '../util/collections';
 import { quote } from '../util/errors';
 import { pathFrom } from '../util/files';
 
@@ -26,7 +26,7 @@ export async function locateFile(given: string, environment: BuildEnvironment, f
 }
 
 /** In Helm's order. A file that is also named by itself keeps that place, and not the one that a glob would give it. */
-export async function valueFilesOf(environment: BuildEnvironment, fetcher: Fetcher): Promise<string[]> {
+export async function valueFilesOf(environment: BuildEnvironment, fetcher: Fetcher): Promise<LocatedFile[]> {
   const { valueFiles = [], ignoreMissingValueFiles } = environment.source.helm ?? {};
   const located: LocatedFile[] = [];
   for (const given of valueFiles) located.push(await locateFile(given, environment, fetcher));
@@ -38,9 +38,9 @@ export async function valueFilesOf(environment: BuildEnvironment, fetcher: Fetch
       const fix = 'correct it, or set ignoreMissingValueFiles';
       throw new Error(`the value file ${quote(valueFiles[index])} does not exist; ${fix}`);
     }
-    return matches.filter((file) => file === each.file || !named.has(file));
+    return matches.filter((file) => file === each.file || !named.has(file)).map((file) => ({ ...each, file }));
   });
-  return unique(files);
+  return [...groupBy(files, ({ file }) => file).values()].map(([first]) => first);
 }
 
 function matchesOf({ file, fetched }: LocatedFile): string[] {

@@ -9,6 +9,7 @@ import { matchesGlob } from '../../model/glob';
 import { bytes, quote, within } from '../../util/errors';
 import { pathFrom, readText } from '../../util/files';
 import { MAX_MANIFEST_FILE_BYTES } from '../../util/limits';
+import { placeOf, Reads } from '../footprint';
 import { withListOpened } from '../printed-objects';
 import { isEnabled } from '../settings';
 import { RenderedSource, RenderProblem, SourceJob, SourceRenderer } from '../source-renderer';
@@ -43,6 +44,13 @@ export class DirectoryRenderer implements SourceRenderer {
         ...checkPassedOver(rendered, job),
       ],
     };
+  }
+
+  public async readsOf(job: SourceJob): Promise<Reads | undefined> {
+    const files = filesOf(job);
+    // Jsonnet can import any file, and make any text.
+    if (files.some((file) => file.endsWith('.jsonnet'))) return undefined;
+    return { places: files.map((file) => placeOf(job.fetched, file)), hasUnseen: false, mayVary: false };
   }
 }
 

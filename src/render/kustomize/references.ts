@@ -24,9 +24,16 @@ const DATA_KEYS = [
   ...['fieldspecs', 'fields'],
 ];
 
+/** Those that have Kustomize run Helm. */
+const CHART_KEYS = ['helmcharts', 'helmchartinflationgenerator'];
+
 const REMOTE = /^(git::|https?:\/\/|ssh:\/\/|[\w-]+@|github\.com[/:])/i;
 
 export class References {
+  /** The files and folders that were named. */
+  public readonly named = new Set<string>();
+  /** Whether a chart or a plugin was met, whose own reading is not followed. */
+  public leadsFurther = false;
   private readonly visited = new Set<string>();
 
   /** @param onRemote Told of each address that Kustomize would fetch. */
@@ -53,6 +60,7 @@ export class References {
     for (const [written, value] of Object.entries(data)) {
       // Go takes a key in any letter case, and even with a long s.
       const folded = written.toUpperCase().toLowerCase();
+      if (CHART_KEYS.includes(folded)) this.leadsFurther = true;
       if (!DATA_KEYS.includes(folded)) this.check(value, folder, folded);
     }
   }
@@ -75,6 +83,7 @@ export class References {
   }
 
   private checkPlugin(text: string, folder: string): void {
+    this.leadsFurther = true;
     if (/kind\W*:/.test(text)) this.check(dataIn(text), folder);
     const place = this.locate(text, folder);
     if (place && fs.statSync(place).isFile()) return this.checkFile(place, folder);
@@ -95,7 +104,9 @@ export class References {
       throw new Error(`a kustomization names ${quote(name)}, which is outside its repository`);
     }
     if (REMOTE.test(name)) this.onRemote(name);
-    return fs.existsSync(place) ? place : undefined;
+    if (!fs.existsSync(place)) return undefined;
+    this.named.add(place);
+    return place;
   }
 }
 

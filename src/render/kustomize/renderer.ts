@@ -20,6 +20,7 @@ import { pathFrom } from '../../util/files';
 import { Json } from '../../util/json';
 import { readObjects } from '../../util/yaml/objects';
 import { substitute, variablesOf } from '../build-environment';
+import { Reads } from '../footprint';
 import {
   plainKubeVersion,
   RenderedSource,
@@ -66,6 +67,20 @@ export class KustomizeRenderer implements SourceRenderer {
     });
     const found = within("Kustomize's output", () => readObjects(output));
     return { objects: found.map(({ object }) => object), problems: checkVersion(job) };
+  }
+
+  public async readsOf({ fetched, folder, source, settings }: SourceJob): Promise<Reads | undefined> {
+    const root = fs.realpathSync(fetched.root);
+    const top = fs.realpathSync(folder);
+    const { components = [], patches = [] } = source.kustomize ?? {};
+    let hasUnseen = false;
+    const references = new References(root, buildOptionsOf(settings), () => (hasUnseen = true));
+    references.checkFolder(top);
+    references.check({ components, patches: patches as Json[] }, top);
+    if (references.leadsFurther) return undefined;
+
+    const places = [top, ...references.named].map((place) => ({ fetched, name: pathFrom(root, place) }));
+    return { places, hasUnseen, mayVary: hasUnseen };
   }
 
   private async edit(build: Build, name: string): Promise<void> {

@@ -50,7 +50,8 @@ export class Expander {
   ) {}
 
   public expand(set: Manifest<SetSpec>, surroundings: Surroundings): Promise<Expansion> {
-    return this.workspace.once(['expand', set, surroundings], async () => expandIn(this.contextOf(set, surroundings)));
+    const key = ['expand', this.fetcher.state, set, surroundings];
+    return this.workspace.once(key, async () => expandIn(this.contextOf(set, surroundings)));
   }
 
   private contextOf(set: Manifest<SetSpec>, surroundings: Surroundings): SetContext {

@@ -2,17 +2,17 @@
 import { Knowledge, KnowledgeOptions } from './knowledge';
 import { destinationNamespaceOf, hasChildren, Input, TreeNode } from './node';
 import { chooseRoots, Forest } from './roots';
-import { Walk } from './walk';
+import { Walk, WalkTools } from './walk';
 import { JsonMap } from '../../util/json';
 import { memoize } from '../../util/memoize';
 import { asDeployed, scopesDefinedBy } from '../deployed';
-import { Tools } from '../tools';
 
 const MAX_WALKS = 10;
 
 export interface RenderedForest<I extends Input> extends Forest<I> {
   /** What a node deploys, as Argo CD applies it. */
   objectsOf(node: TreeNode): JsonMap[];
+  readonly knowledge: Knowledge;
 }
 
 /**
@@ -21,7 +21,7 @@ export interface RenderedForest<I extends Input> extends Forest<I> {
  */
 export async function renderForest<I extends Input>(
   inputs: readonly I[],
-  tools: Tools,
+  tools: WalkTools,
   options: KnowledgeOptions,
 ): Promise<RenderedForest<I>> {
   let roots = inputs.filter(({ object }) => hasChildren(object));
@@ -33,7 +33,7 @@ export async function renderForest<I extends Input>(
 
     roots = forest.looseInputs.filter(({ object }) => hasChildren(object));
     const isSettled = roots.length === forest.trees.length && learnt.agreesWith(knowledge, forest.trees.flat());
-    if (isSettled) return { ...forest, objectsOf: deployerFor(forest) };
+    if (isSettled) return { ...forest, objectsOf: deployerFor(forest), knowledge };
     knowledge = learnt;
   }
   throw new Error(`the clusters or settings in the tree still change after ${MAX_WALKS} rounds of rendering it`);

@@ -95,7 +95,7 @@ export class Knowledge {
 
 const textOf = memoize((surroundings: Surroundings) => JSON.stringify(surroundings));
 
-const clustersIn = memoize((object: JsonMap): ClusterFacts[] => {
+export const clustersIn = memoize((object: JsonMap): ClusterFacts[] => {
   if (!isCarrier(object)) return [];
   try {
     const secret = contentsOf(readManifest(object));

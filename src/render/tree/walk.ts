@@ -18,10 +18,17 @@ import { readNamedManifest } from '../../model/reading';
 import { JsonMap } from '../../util/json';
 import { MAX_TREE_DEPTH, MAX_TREE_SIZE } from '../../util/limits';
 import { asDeployed } from '../deployed';
-import { Tools } from '../tools';
+import { Renderer } from '../renderer';
+import { ClusterFacts } from '../sets/context';
+import { Expander } from '../sets/expander';
 
 /** A node that is not rendered yet. */
 type Seed<I extends Input> = Omit<TreeNode<I>, 'manifest' | 'outcome'>;
+
+export interface WalkTools {
+  readonly renderer: Pick<Renderer, 'render'>;
+  readonly expander: Expander;
+}
 
 const NOTHING = { objects: [], problems: [], unknown: [] };
 
@@ -29,7 +36,7 @@ export class Walk<I extends Input> {
   private readonly instance: Instance;
 
   constructor(
-    private readonly tools: Tools,
+    private readonly tools: WalkTools,
     private readonly knowledge: Knowledge,
   ) {
     this.instance = knowledge.instance;
@@ -56,6 +63,17 @@ export class Walk<I extends Input> {
     return nodes;
   }
 
+  /** @param clusters In place of those that are known. */
+  public async grow(seed: Seed<I>, clusters?: readonly ClusterFacts[]): Promise<TreeNode<I>> {
+    let manifest: Manifest | undefined;
+    try {
+      manifest = readNamedManifest(seed.object);
+      return { ...seed, manifest, outcome: await this.outcomeOf(seed, manifest, clusters) };
+    } catch (failure) {
+      return { ...seed, manifest, outcome: { ...NOTHING, destination: seed.site, failure } };
+    }
+  }
+
   private seedsIn(parent: TreeNode<I>): Seed<I>[] {
     const { root, outcome } = parent;
     const children = asDeployed(outcome.objects.filter(hasChildren), destinationNamespaceOf(parent));
@@ -66,18 +84,13 @@ export class Walk<I extends Input> {
     return { ...place, object, name: trackedNameOf(object, this.instance) };
   }
 
-  private async grow(seed: Seed<I>): Promise<TreeNode<I>> {
-    let manifest: Manifest | undefined;
-    try {
-      manifest = readNamedManifest(seed.object);
-      return { ...seed, manifest, outcome: await this.outcomeOf(seed, manifest) };
-    } catch (failure) {
-      return { ...seed, manifest, outcome: { ...NOTHING, destination: seed.site, failure } };
-    }
-  }
-
-  private async outcomeOf({ root, site, name }: Seed<I>, manifest: Manifest): Promise<Outcome> {
-    const surroundings = this.knowledge.surroundingsAt(root, site);
+  private async outcomeOf(
+    { root, site, name }: Seed<I>,
+    manifest: Manifest,
+    clusters?: readonly ClusterFacts[],
+  ): Promise<Outcome> {
+    const known = this.knowledge.surroundingsAt(root, site);
+    const surroundings = clusters ? { ...known, clusters } : known;
     if (manifest.kind === 'ApplicationSet') {
       const expansion = await this.tools.expander.expand(manifest as Manifest<SetSpec>, surroundings);
       return { ...expansion, objects: expansion.applications as unknown as JsonMap[], destination: site };

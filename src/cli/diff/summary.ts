@@ -1,0 +1,91 @@
+/** What a reviewer reads first. Its length has a bound, whatever the size of the change. */
+import { countsOf, nameOf, refusalOf } from './wording';
+import { isKind } from '../../diff/identity';
+import { Action, Change, Report } from '../../diff/report';
+import { explain, isError, whereIs } from '../../model/finding';
+import { groupBy, unique } from '../../util/collections';
+
+const MAX_LINES = 12;
+const MAX_NAMES = 5;
+
+/** These hold what git cannot bring back. */
+const PRECIOUS_KINDS = ['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', 'StatefulSet', 'Secret'];
+
+export interface Section {
+  readonly title: string;
+  readonly tone: 'harm' | 'caution' | 'plain';
+  readonly lines: readonly string[];
+}
+
+/** Makes text from a manifest safe in the format. */
+export type Quoter = (text: string) => string;
+
+export function sectionsOf({ changes, unknown, findings }: Report, code: Quoter): Section[] {
+  const lineOf = (change: Change): string => `${code(nameOf(change))}: ${change.reason}`;
+  const ofAction = (title: string, tone: Section['tone'], action: Action): Section => {
+    const sorted = preciousFirst(changes.filter((change) => change.action === action));
+    return sectionOf(title, tone, sorted.map(lineOf), kindsAmong(sorted.slice(MAX_LINES), code));
+  };
+  const errors = findings.filter(isError).map((each) => `${code(whereIs(each))}: ${code(explain(each))}`);
+  const gaps = unknown.map(({ application, reason }) => `${code(application)}: ${code(reason)}`);
+  const refusals = changes
+    .filter(({ refused }) => refused.length > 0)
+    .map((each) => `${code(nameOf(each))}: ${refusalOf(each)}`);
+
+  const sections = [
+    ofAction('Deleted', 'harm', 'delete'),
+    ofAction('Deleted and made anew', 'harm', 'recreate'),
+    ofAction('Waiting to be pruned', 'caution', 'prunable'),
+    ofAction('Left behind', 'caution', 'orphan'),
+    sectionOf('Unknown', 'caution', gaps),
+    sectionOf('Errors', 'harm', errors),
+    sectionOf('Refused', 'harm', refusals),
+    sectionOf('Versions', 'plain', versionsIn(changes, code)),
+  ];
+  return sections.filter(({ lines }) => lines.length > 0);
+}
+
+/** The summary's last line. */
+export function totalOf({ changes, unknown, findings }: Report): string {
+  const errors = findings.filter(isError).length;
+  const doubts = [unknown.length > 0 ? `${unknown.length} unknown` : [], errors > 0 ? `${errors} error(s)` : []].flat();
+  if (changes.length === 0 && doubts.length === 0) return 'No changes.';
+  return `${[countsOf(changes) || 'No known changes', ...doubts].join(', ')}.`;
+}
+
+export function preciousFirst(changes: readonly Change[]): Change[] {
+  const rankOf = ({ kind }: Change): number =>
+    PRECIOUS_KINDS.includes(kind) ? PRECIOUS_KINDS.indexOf(kind) : PRECIOUS_KINDS.length;
+  return [...changes].sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+/** @param aboutRest What is said of the lines that are left out. */
+function sectionOf(title: string, tone: Section['tone'], lines: readonly string[], aboutRest?: string): Section {
+  const excess = lines.length - MAX_LINES;
+  const rest = excess > 0 ? [`and ${excess} more${aboutRest ? `: ${aboutRest}` : ''}`] : [];
+  return { title: `${title} (${lines.length})`, tone, lines: [...lines.slice(0, MAX_LINES), ...rest] };
+}
+
+function kindsAmong(changes: readonly Change[], code: Quoter): string {
+  const byKind = [...groupBy(changes, ({ kind }) => kind)];
+  return someOf(byKind.map(([kind, { length }]) => `${length} ${code(kind)}`));
+}
+
+function versionsIn(changes: readonly Change[], code: Quoter): string[] {
+  const all = changes.flatMap((change) => {
+    const application = isKind(change, 'Application', 'argoproj.io') ? change.name : change.application;
+    return change.versions.map(({ of, name, before, after }) => {
+      const line = `${of} ${name ? `${code(name)} ` : ''}${code(before)} → ${code(after)}`;
+      return { line, application };
+    });
+  });
+  return [...groupBy(all, ({ line }) => line)].sort().map(([line, uses]) => {
+    const applications = unique(uses.flatMap(({ application }) => application ?? []));
+    return applications.length > 0 ? `${line}, in ${someOf(applications.map(code))}` : line;
+  });
+}
+
+function someOf(items: readonly string[]): string {
+  const shown = items.slice(0, MAX_NAMES).join(', ');
+  return items.length > MAX_NAMES ? `${shown} and others` : shown;
+}

@@ -1,0 +1,77 @@
+/** What the files of a fetched source say, as they were before any tool ran there. */
+import * as fs from 'fs';
+import * as path from 'path';
+import { Fetched } from './fetched';
+import { listingOf } from './listing';
+import { addChartFile, ChartFiles } from '../helm/chart-files';
+import { append } from '../util/collections';
+import { sha256 } from '../util/digest';
+import { isInside, pathFrom } from '../util/files';
+import { memoize, memoizeByText } from '../util/memoize';
+
+export const contentsOf = memoize((fetched: Fetched) => new Contents(fetched));
+
+/** Each method takes the path of a file or a folder, which is empty for the root. */
+export class Contents {
+  private readonly root: string;
+  private readonly links: ReadonlySet<string>;
+  /** By their own paths, and by that of each folder above them. */
+  private readonly files = new Map<string, string[]>();
+  private readonly mentioned = new Map<string, boolean>();
+
+  public readonly digestOf = memoizeByText((place) => {
+    const files = this.filesAt(place).map((name) => [name, this.digestOfFile(name)]);
+    const absent = this.fetched.absent?.filter((name) => isInside(place, name));
+    return sha256(JSON.stringify([files, absent ?? []]));
+  });
+
+  private readonly digestOfFile = memoizeByText((name) => {
+    const file = path.join(this.root, name);
+    return this.links.has(name) ? `link to ${fs.readlinkSync(file)}` : sha256(fs.readFileSync(file));
+  });
+
+  constructor(private readonly fetched: Fetched) {
+    const listing = listingOf(fetched);
+    this.root = fs.realpathSync(fetched.root);
+    this.links = new Set(listing.links);
+    for (const name of listing.files) {
+      const segments = name.split('/');
+      for (let depth = 0; depth <= segments.length; depth++) {
+        append(this.files, segments.slice(0, depth).join('/'), name);
+      }
+    }
+  }
+
+  public mentions(place: string, pattern: RegExp): boolean {
+    const key = JSON.stringify([place, pattern.source]);
+    if (!this.mentioned.has(key)) {
+      const plainFiles = this.filesAt(place).filter((name) => !this.links.has(name));
+      const isMentioned = plainFiles.some((name) => this.textsOf(name).some((text) => pattern.test(text)));
+      this.mentioned.set(key, isMentioned);
+    }
+    return this.mentioned.get(key)!;
+  }
+
+  /** With those that its links lead to. */
+  private filesAt(place: string): string[] {
+    const files = new Set(this.files.get(this.resolve(place)));
+    // A set also visits what is added to it meanwhile.
+    for (const name of files) {
+      if (this.links.has(name)) this.files.get(this.resolve(name))?.forEach((each) => files.add(each));
+    }
+    return [...files];
+  }
+
+  private resolve(name: string): string {
+    const file = path.join(this.root, name);
+    const hasLinks = this.links.size > 0 && fs.existsSync(file);
+    return pathFrom(this.root, hasLinks ? fs.realpathSync(file) : file);
+  }
+
+  private textsOf(name: string): string[] {
+    const texts: ChartFiles = new Map();
+    addChartFile(texts, name, fs.readFileSync(path.join(this.root, name)));
+    // Without its zero bytes, UTF-16 reads as ASCII.
+    return [...texts.values()].map((text) => text.replaceAll('\0', ''));
+  }
+}

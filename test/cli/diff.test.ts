@@ -1,0 +1,265 @@
+/** The command, on directories. What needs Helm or Kustomize is in test/e2e/diff.test.ts. */
+import * as path from 'path';
+import { pathToFileURL } from 'url';
+import { checkoutWith, commit, git, ORIGIN, remove } from '../support/checkouts';
+import { checkoutChanging, diffIn, reportIn } from '../support/diff';
+import { Files, readFiles, scratch, writeFiles } from '../support/files';
+import { applicationOf, configMapOf, IN_CLUSTER, setOf, yamlOf } from '../support/manifests';
+import { attempt } from '../support/programs';
+import { CASCADE, Part, Tree } from '../support/trees';
+
+const app = (name: string, source: object = {}) =>
+  applicationOf(name, { repoURL: ORIGIN, path: name, ...source }, { syncPolicy: { automated: { prune: true } } });
+const map = (name: string, data?: object) => yamlOf(configMapOf(name, data));
+const BASE: Files = { 'apps/web.yaml': yamlOf(app('web')), 'web/a.yaml': map('a'), 'web/b.yaml': map('b', { x: '1' }) };
+
+const without = (files: Files, name: string) =>
+  Object.fromEntries(Object.entries(files).filter(([each]) => each !== name));
+const actionsIn = ({ changes }: any) => changes.map(({ action, name }: any) => `${action} ${name}`);
+const reportOf = async (before: Files, after: Files, ...args: string[]) =>
+  reportIn(await checkoutChanging(before, after), 'apps', ...args);
+
+test('an unchanged tree has no changes, however its files are saved', async () => {
+  const resaved = Object.entries(BASE).map(([name, text]) => [
+    name,
+    `\ufeff# Note\n${text}---\n`.replaceAll('\n', '\r\n'),
+  ]);
+  const folder = await checkoutChanging(BASE, Object.fromEntries(resaved));
+  expect(await diffIn(folder, 'apps', '--base=main', '--fail-on=delete,update,unknown')).toMatchObject({
+    status: 0,
+    stdout: 'No changes. This assumes that the cluster matches the base.\n',
+  });
+});
+
+test('JSON has each object once, with its action and the reason', async () => {
+  const folder = await checkoutChanging(BASE, { ...without(BASE, 'web/a.yaml'), 'web/b.yaml': map('b', { x: '2' }) });
+  const { stdout } = await diffIn(folder, 'apps', '--base=main', '--format=json');
+  const place = { application: 'web', cluster: IN_CLUSTER, group: '', kind: 'ConfigMap', namespace: 'default' };
+  expect(JSON.parse(stdout)).toEqual({
+    version: 1,
+    changes: [
+      { action: 'delete', ...place, name: 'a', reason: 'deleted, because it is pruned by `web`' },
+      { action: 'update', ...place, name: 'b', reason: 'updated by `web`', diff: '@@ data.x\n- 1\n+ 2' },
+    ],
+    unknown: [],
+    findings: [],
+  });
+});
+
+test('--fail-on gives 3 for the actions that it names, after the report', async () => {
+  const folder = await checkoutChanging(BASE, without(BASE, 'web/a.yaml'));
+  expect(await reportIn(folder, 'apps', '--fail-on=orphan,unknown')).toMatchObject({ status: 0 });
+  expect(await reportIn(folder, 'apps', '--fail-on=orphan,delete')).toMatchObject({
+    status: 3,
+    changes: [{ name: 'a' }],
+  });
+});
+
+test.each([
+  [[], 'say what to compare with'],
+  [['--base=main', '--base-dir=.'], 'cannot be used with'],
+  [['--base-dir=absent'], 'absent is not a folder'],
+  [['--base=main', '--fail-on=deleted'], 'one of delete, recreate'],
+  [['--base=main', '--format=html'], 'text, markdown, json'],
+])('%j is a wrong command line', async (args, message) => {
+  expect(await diffIn(scratch(), 'apps', ...args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
+describe('what cannot be rendered', () => {
+  const broken = { ...BASE, 'web/a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: [a' };
+
+  test.each([
+    ['a source', broken],
+    ['a folder that is gone', { 'apps/web.yaml': BASE['apps/web.yaml'] }],
+    ['an input', { ...BASE, 'apps/web.yaml': 'kind: [Application' }],
+  ])('%s is an error in the working tree, and unknown at the base', async (_title, files) => {
+    const error = { level: 'error' };
+    expect(await reportOf(BASE, files, '--fail-on=delete')).toMatchObject({
+      status: 1,
+      changes: [],
+      findings: [error],
+    });
+    const atBase = { reason: expect.stringContaining('at the base') };
+    expect(await reportOf(files, BASE)).toMatchObject({ status: 0, changes: [], unknown: [atBase], findings: [] });
+  });
+
+  test('is not called "No changes"', async () => {
+    const { stdout } = await diffIn(await checkoutChanging(BASE, broken), 'apps', '--base=main');
+    expect(stdout).toContain('No known changes, 1 error(s).');
+  });
+
+  test('a source that becomes a plugin is unknown, and deletes nothing', async () => {
+    const after = { ...BASE, 'apps/web.yaml': yamlOf(app('web', { plugin: { name: 'mine' } })) };
+    const report = await reportOf(BASE, after, '--fail-on=unknown');
+    expect(report).toMatchObject({ status: 3, unknown: [{ application: 'web' }] });
+    expect(actionsIn(report)).toEqual(['update web']);
+  });
+
+  test('a generator that asks a service is unknown only if something has changed', async () => {
+    const pullRequest = { github: { owner: 'a', repo: 'b' } };
+    const template = { metadata: { name: 'web-{{number}}' }, spec: app('web').spec };
+    const files = { ...BASE, 'apps/set.yaml': yamlOf(setOf('previews', { generators: [{ pullRequest }], template })) };
+    expect((await reportOf(files, files)).unknown).toEqual([]);
+    expect((await reportOf(files, without(files, 'web/a.yaml'))).unknown).toMatchObject([{ application: 'previews' }]);
+  });
+});
+
+test.each([
+  [[CASCADE], 'delete 2 of its objects too'],
+  [[], 'leave its objects in place'],
+])('an input with the finalizers %j that leaves is an orphan', async (finalizers, effect) => {
+  const web = { ...app('web'), metadata: { ...app('web').metadata, finalizers } };
+  const report = await reportOf({ ...BASE, 'apps/web.yaml': yamlOf(web) }, without(BASE, 'apps/web.yaml'));
+  expect(actionsIn(report)).toEqual(['orphan a', 'orphan b', 'orphan web']);
+  expect(report.changes[2]).toMatchObject({
+    application: null,
+    reason: expect.stringContaining(`by hand would ${effect}`),
+  });
+});
+
+test('an object that leaves as pruning is switched off is said to be at risk', async () => {
+  const t = new Tree('t', ORIGIN);
+  const before = t.filesOf([t.app('shop', [t.map('a'), t.map('b')])]);
+  const after = t.filesOf([t.app('shop', [t.map('b')], { policy: 'automated' })]);
+  const { changes, unknown } = await reportIn(await checkoutChanging(before, after), 'roots');
+  expect(unknown).toMatchObject([{ application: 't-shop', reason: expect.stringContaining('may be deleted') }]);
+  expect(changes[0]).toMatchObject({ action: 'prunable', reason: expect.stringContaining('if `t-shop` syncs before') });
+});
+
+test.each([
+  ['2.13', 'delete', 'delete'],
+  ['3.3', 'prunable', 'delete'],
+  ['3.4', 'prunable', 'orphan'],
+])('Argo CD %s heeds only the sync options that it has', async (version, ...actions) => {
+  const t = new Tree('t', ORIGIN);
+  const filesWith = (a: Part[], b: Part[]) =>
+    t.filesOf([
+      t.app('asks', [t.map('c'), ...a]),
+      t.app('keeps', [t.map('d'), ...b], { syncOptions: ['Prune=false'] }),
+    ]);
+  const before = filesWith([t.map('a', { 'argocd.argoproj.io/sync-options': 'Prune=confirm' })], [t.map('b')]);
+  const { changes } = await reportIn(
+    await checkoutChanging(before, filesWith([], [])),
+    'roots',
+    `--argocd-version=${version}`,
+  );
+  expect(changes.map(({ action }: any) => action)).toEqual(actions);
+});
+
+test('an object that a second Application starts to deploy is a move', async () => {
+  const { changes } = await reportOf(BASE, { ...BASE, 'apps/api.yaml': yamlOf(app('api')), 'api/a.yaml': map('a') });
+  expect(changes[0]).toMatchObject({
+    action: 'move',
+    reason: expect.stringContaining('`api` now deploys it as well as `web`'),
+  });
+});
+
+test('the checks report only what the base does not have too', async () => {
+  const misspelt = (name: string) => yamlOf(app(name, { path: 'web', targetRevison: 'main' }));
+  const before = { ...BASE, 'apps/web.yaml': misspelt('web') };
+  const { findings } = await reportOf(before, { ...before, 'apps/api.yaml': misspelt('api') });
+  expect(findings.map(({ where }: any) => where)).toEqual([expect.stringContaining('apps/api.yaml:')]);
+});
+
+describe('git', () => {
+  test('the repository, its index and its worktrees stay as they were', async () => {
+    const folder = await checkoutWith(BASE);
+    const worktree = path.join(scratch(), 'other');
+    await git(folder, 'worktree', 'add', '-b', 'work', worktree);
+    for (const each of [folder, worktree]) {
+      writeFiles(each, { 'web/staged.yaml': map('staged') });
+      await git(each, 'add', 'web');
+      writeFiles(each, { 'web/untracked.yaml': map('untracked') });
+      remove(each, 'web/a.yaml');
+    }
+    const before = [readFiles(folder), readFiles(worktree)];
+    const temporary = scratch();
+    for (const cwd of [folder, worktree]) {
+      const args = ['diff', 'apps', '--base=main', '--format=json'];
+      const { stdout } = await attempt('cdk8s-argocd', args, { cwd, env: { TMPDIR: temporary } });
+      expect(actionsIn(JSON.parse(stdout))).toEqual(['delete a', 'create staged', 'create untracked']);
+    }
+    expect([readFiles(folder), readFiles(worktree)]).toEqual(before);
+    expect(readFiles(temporary)).toEqual({});
+  });
+
+  test('a shallow clone needs only the base', async () => {
+    const origin = await checkoutWith({ 'first.txt': '' });
+    await commit(origin, BASE);
+    await git(origin, 'checkout', '-b', 'work');
+    remove(origin, 'web/a.yaml');
+    await commit(origin);
+    const clone = scratch();
+    await git(clone, 'clone', '--depth=1', '--branch=work', pathToFileURL(origin).href, '.');
+    const args = ['apps', `--repo=${ORIGIN}=.`, '--base=FETCH_HEAD'];
+
+    expect(await diffIn(clone, ...args)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('fetch it first'),
+    });
+    await git(clone, 'fetch', '--depth=1', 'origin', 'main');
+    expect(actionsIn(await reportIn(clone, ...args))).toEqual(['delete a']);
+  });
+
+  test.each(['mian', '--all', 'main..HEAD', 'main:web', 'a b'])('%s is no commit', async (ref) => {
+    expect(await diffIn(await checkoutWith(BASE), 'apps', `--base=${ref}`)).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringContaining(`has no commit "${ref}"`),
+    });
+  });
+
+  test('the branch that --base names is the one under review', async () => {
+    const files = { ...BASE, 'apps/web.yaml': yamlOf(app('web', { targetRevision: 'prod' })) };
+    const folder = await checkoutChanging(files, without(files, 'web/a.yaml'));
+    await git(folder, 'update-ref', 'refs/remotes/origin/prod', 'main');
+    expect(actionsIn(await reportIn(folder, 'apps', '--base=origin/prod'))).toEqual(['delete a']);
+  });
+
+  test('a base that has moved on gets a warning', async () => {
+    const folder = await checkoutWith(BASE);
+    await commit(folder, { 'web/c.yaml': map('c') });
+    await git(folder, 'checkout', '-b', 'work', 'main~');
+    expect((await reportIn(folder, 'apps')).stderr).toContain(
+      'main: warning: it has commits that the working tree lacks',
+    );
+  });
+
+  test('paths start at the current folder', async () => {
+    const folder = await checkoutChanging(BASE, without(BASE, 'web/a.yaml'));
+    expect(actionsIn(await reportIn(path.join(folder, 'web'), '../apps'))).toEqual(['delete a']);
+  });
+
+  test.each([
+    ['absent', 'absent is neither in the working tree nor at the base'],
+    ['dist', 'git ignores dist'],
+    ['web', 'there is no Application or ApplicationSet'],
+  ])('the input %s is refused', async (input, message) => {
+    const folder = await checkoutWith({ ...BASE, '.gitignore': 'dist\n', 'dist/web.yaml': BASE['apps/web.yaml'] });
+    expect(await diffIn(folder, input, '--base=main')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining(message),
+    });
+  });
+});
+
+describe('--base-dir', () => {
+  test('stands for the checkout', async () => {
+    const folder = await checkoutWith(without(BASE, 'web/a.yaml'));
+    const { stdout } = await diffIn(folder, 'apps', `--base-dir=${scratch(BASE)}`, '--format=json');
+    expect(actionsIn(JSON.parse(stdout))).toEqual(['delete a']);
+  });
+
+  test('may lie in the checkout only if git ignores it', async () => {
+    const folder = await checkoutWith(BASE);
+    writeFiles(path.join(folder, 'old'), BASE);
+    expect((await diffIn(folder, 'apps', '--base-dir=old')).stderr).toContain(
+      'would be taken for a part of the working tree',
+    );
+    writeFiles(folder, { '.gitignore': 'old\n' });
+    expect((await diffIn(folder, 'apps', '--base-dir=old')).stdout).toContain('No changes');
+  });
+});

@@ -1,0 +1,65 @@
+/** Seeded random trees, each with a random change. */
+import { Random } from './random';
+import { KEEP, option, TreeChange, wave } from './tree-changes';
+import { AppOptions, Part, SetOptions, Tree } from './trees';
+
+/** One part on both sides. */
+interface Pair {
+  before?: Part;
+  after?: Part;
+}
+
+const MARKS = [{}, {}, {}, option('Prune=false'), option('Delete=false'), option('Prune=false,Delete=false'), KEEP];
+const SET_POLICIES = [
+  undefined,
+  undefined,
+  { preserveResourcesOnDeletion: true },
+  { applicationsSync: 'create-update' },
+];
+
+/** No object moves, and no Application stops pruning, since which of two syncs first would then decide. */
+export function randomChange(random: Random, t: Tree): TreeChange {
+  let count = 0;
+  const newName = (kind: string) => `${kind}${count++}`;
+  const sides = (pairs: Pair[]) => ({
+    before: pairs.flatMap(({ before }) => before ?? []),
+    after: pairs.flatMap(({ after }) => after ?? []),
+  });
+  const mayComeOrGo = (before: Part, after: Part): Pair =>
+    random.pick([{ before }, { after }, { before, after }, { before, after }]);
+
+  const randomMap = (): Pair => {
+    const name = newName('map');
+    const marks = { ...random.pick(MARKS), ...wave(random.pick([0, 0, 1, -1])) };
+    return mayComeOrGo(t.map(name, marks), t.map(name, marks, random.pick(['old', 'old', 'new'])));
+  };
+  const randomMaps = () => random.times(1 + random.below(3), randomMap);
+  const randomPolicy = () => random.pick(['prune', 'prune', 'prune', 'allowEmpty', 'automated', 'manual'] as const);
+
+  const randomApp = (depth: number): Pair => {
+    const name = newName('app');
+    const children = random.times(depth > 0 ? random.below(3) : 0, () => randomParent(depth - 1));
+    const { before, after } = sides([...randomMaps(), ...children]);
+    const marks = random.pick([{}, {}, ...MARKS]);
+    const options: AppOptions = { cascades: random.below(3) > 0, policy: randomPolicy(), annotations: marks };
+    const newOptions = random.pick<AppOptions>([{}, {}, { policy: 'allowEmpty' }, { cascades: !options.cascades }]);
+    return mayComeOrGo(t.app(name, before, options), t.app(name, after, { ...options, ...newOptions }));
+  };
+
+  const randomSet = (): Pair => {
+    const name = newName('set');
+    const options: SetOptions = {
+      byFolder: random.below(2) > 0,
+      setPolicy: random.pick(SET_POLICIES),
+      policy: randomPolicy(),
+    };
+    const members = random.times(2, () => ({ member: newName('member'), ...sides(randomMaps()) }));
+    const remaining = members.slice(random.below(2));
+    const before = Object.fromEntries(members.map((each) => [each.member, each.before]));
+    const after = Object.fromEntries(remaining.map((each) => [each.member, each.after]));
+    return mayComeOrGo(t.set(name, before, options), t.set(name, after, options));
+  };
+
+  const randomParent = (depth: number): Pair => (random.below(4) > 0 ? randomApp(depth) : randomSet());
+  return sides(random.times(2, () => randomParent(2)));
+}

@@ -1,0 +1,309 @@
+/** Changes to a tree, each with the actions that `diff` must give. The end-to-end suite makes them on Argo CD. */
+import { AppOptions, Part, SetOptions, Tree } from './trees';
+
+export interface TreeChange {
+  before: Part[];
+  after: Part[];
+}
+
+export interface KnownChange extends TreeChange {
+  /** By kind and name, without the tree's prefix. */
+  actions: Record<string, string>;
+}
+
+export const option = (value: string) => ({ 'argocd.argoproj.io/sync-options': value });
+export const KEEP = { 'helm.sh/resource-policy': 'keep' };
+export const wave = (value: number) => ({ 'argocd.argoproj.io/sync-wave': String(value) });
+
+function crdOf(t: Tree) {
+  const group = `${t.prefix}.example.com`;
+  const version = { name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } };
+  return t.plain({
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `widgets.${group}` },
+    spec: { group, scope: 'Namespaced', names: { kind: 'Widget', plural: 'widgets' }, versions: [version] },
+  });
+}
+
+function claimOf(t: Tree, name: string) {
+  const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+  return t.plain({ apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name }, spec });
+}
+
+function scalerOf(t: Tree, apiVersion: string) {
+  const spec = { maxReplicas: 2, scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' } };
+  return t.plain({ apiVersion, kind: 'HorizontalPodAutoscaler', metadata: { name: 'web' }, spec });
+}
+
+const marked = (t: Tree) => [
+  t.map('plain'),
+  t.map('no-prune', option('Prune=false')),
+  t.map('no-delete', option('Delete=false')),
+  t.map('kept', KEEP),
+  crdOf(t),
+];
+
+/** The ConfigMap `a` leaves the Application `shop`. */
+const leaving = (t: Tree, before: AppOptions, after: AppOptions = before) => ({
+  before: [t.app('shop', [t.map('a'), t.map('b')], before)],
+  after: [t.app('shop', [t.map('b')], after)],
+});
+
+const setWith = (t: Tree, members: string[], options?: SetOptions) =>
+  t.set('shops', Object.fromEntries(members.map((member) => [member, [t.map(member)]])), options);
+
+/** The member `eu` leaves a set. */
+const shrinking = (t: Tree, options?: SetOptions) => ({
+  before: [setWith(t, ['eu', 'us'], options)],
+  after: [setWith(t, ['us'], options)],
+});
+
+const CREATE_UPDATE = { setPolicy: { applicationsSync: 'create-update' } };
+
+/** A set leaves a parent that prunes with this propagation policy. */
+const losingSet = (t: Tree, propagation: string, options?: SetOptions) => {
+  const teamWith = (...sets: Part[]) =>
+    t.app('team', [t.map('b'), ...sets], { syncOptions: [`PrunePropagationPolicy=${propagation}`] });
+  return { before: [teamWith(setWith(t, ['eu'], options))], after: [teamWith()] };
+};
+
+export const KNOWN_CHANGES: Record<string, (t: Tree) => KnownChange> = {
+  'objects leave an Application that prunes': (t) => ({
+    before: [t.app('shop', [t.map('stays'), ...marked(t)])],
+    after: [t.app('shop', [t.map('stays')])],
+    actions: {
+      'ConfigMap plain': 'delete',
+      'ConfigMap no-prune': 'orphan',
+      'ConfigMap no-delete': 'delete',
+      'ConfigMap kept': 'delete',
+      'CustomResourceDefinition widgets.example.com': 'orphan',
+    },
+  }),
+  'an Application with the finalizer goes': (t) => ({
+    before: [t.app('shop', marked(t), { cascades: true })],
+    after: [],
+    actions: {
+      'Application shop': 'delete',
+      'ConfigMap plain': 'delete',
+      'ConfigMap no-prune': 'delete',
+      'ConfigMap no-delete': 'orphan',
+      'ConfigMap kept': 'orphan',
+      'CustomResourceDefinition widgets.example.com': 'orphan',
+    },
+  }),
+  'an Application without the finalizer goes': (t) => ({
+    before: [t.app('shop', [t.map('a')])],
+    after: [],
+    actions: { 'Application shop': 'delete', 'ConfigMap a': 'orphan' },
+  }),
+  'Prune=confirm holds back the other prunes': (t) => ({
+    before: [t.app('shop', [t.map('stays'), t.map('a'), t.map('asks', option('Prune=confirm'))])],
+    after: [t.app('shop', [t.map('stays')])],
+    actions: { 'ConfigMap a': 'prunable', 'ConfigMap asks': 'prunable' },
+  }),
+  'Prune=confirm does not hold back a prune of a later wave': (t) => ({
+    before: [t.app('shop', [t.map('stays'), t.map('a', wave(1)), t.map('asks', option('Prune=confirm'))])],
+    after: [t.app('shop', [t.map('stays')])],
+    actions: { 'ConfigMap a': 'delete', 'ConfigMap asks': 'prunable' },
+  }),
+  'Delete=confirm holds back a cascade': (t) => ({
+    before: [t.app('shop', [t.map('a'), t.map('asks', option('Delete=confirm'))], { cascades: true })],
+    after: [],
+    actions: { 'Application shop': 'prunable', 'ConfigMap a': 'prunable', 'ConfigMap asks': 'prunable' },
+  }),
+  'Prune=confirm in a cascade': (t) => ({
+    before: [t.app('shop', [t.map('a'), t.map('asks', option('Prune=confirm'))], { cascades: true })],
+    after: [],
+    actions: { 'Application shop': 'prunable', 'ConfigMap a': 'prunable', 'ConfigMap asks': 'prunable' },
+  }),
+  'an Application has Prune=false for all its objects': (t) => ({
+    ...leaving(t, { syncOptions: ['Prune=false'] }),
+    actions: { 'ConfigMap a': 'orphan' },
+  }),
+  'an Application has Delete=false for all its objects': (t) => ({
+    before: [t.app('shop', [t.map('a')], { cascades: true, syncOptions: ['Delete=false'] })],
+    after: [],
+    actions: { 'Application shop': 'delete', 'ConfigMap a': 'orphan' },
+  }),
+  'a cascading parent goes, and the finalizer of each child decides': (t) => ({
+    before: [
+      t.app('team', [t.app('shop', [t.map('a')], { cascades: true }), t.app('cart', [t.map('b')])], { cascades: true }),
+    ],
+    after: [],
+    actions: {
+      'Application team': 'delete',
+      'Application shop': 'delete',
+      'Application cart': 'delete',
+      'ConfigMap a': 'delete',
+      'ConfigMap b': 'orphan',
+    },
+  }),
+  'a parent without the finalizer goes': (t) => ({
+    before: [t.app('team', [t.app('shop', [t.map('a')], { cascades: true })])],
+    after: [],
+    actions: { 'Application team': 'delete', 'Application shop': 'orphan', 'ConfigMap a': 'orphan' },
+  }),
+  'a parent that does not prune loses a child': (t) => ({
+    before: [t.app('team', [t.map('b'), t.app('shop', [t.map('a')], { cascades: true })], { policy: 'automated' })],
+    after: [t.app('team', [t.map('b')], { policy: 'automated' })],
+    actions: { 'Application shop': 'prunable', 'ConfigMap a': 'prunable' },
+  }),
+  'an object leaves an Application that does not prune': (t) => ({
+    ...leaving(t, { policy: 'automated' }),
+    actions: { 'ConfigMap a': 'prunable' },
+  }),
+  'an object leaves an Application that syncs by hand': (t) => ({
+    ...leaving(t, { policy: 'manual' }),
+    actions: { 'ConfigMap a': 'prunable' },
+  }),
+  'prune is switched on in the same commit': (t) => ({
+    ...leaving(t, { policy: 'automated' }, { policy: 'prune' }),
+    actions: { 'Application shop': 'update', 'ConfigMap a': 'delete' },
+  }),
+  'prune is switched on under a parent that syncs by hand': (t) => {
+    const { before, after } = leaving(t, { policy: 'automated' }, { policy: 'prune' });
+    return {
+      before: [t.app('team', before, { policy: 'manual' })],
+      after: [t.app('team', after, { policy: 'manual' })],
+      actions: { 'Application shop': 'update', 'ConfigMap a': 'prunable' },
+    };
+  },
+  'an Application would become empty': (t) => ({
+    before: [t.app('shop', [t.map('a')])],
+    after: [t.app('shop', [])],
+    actions: { 'ConfigMap a': 'prunable' },
+  }),
+  'an Application with allowEmpty becomes empty': (t) => ({
+    before: [t.app('shop', [t.map('a')], { policy: 'allowEmpty' })],
+    after: [t.app('shop', [], { policy: 'allowEmpty' })],
+    actions: { 'ConfigMap a': 'delete' },
+  }),
+  'an object with IgnoreExtraneous leaves': (t) => ({
+    before: [t.app('shop', [t.map('b'), t.map('a', { 'argocd.argoproj.io/compare-options': 'IgnoreExtraneous' })])],
+    after: [t.app('shop', [t.map('b')])],
+    actions: { 'ConfigMap a': 'prunable' },
+  }),
+  'an Application with the finalizer goes, and has a hook': (t) => ({
+    before: [t.app('shop', [t.map('b'), t.map('a', { 'argocd.argoproj.io/hook': 'PreSync' })], { cascades: true })],
+    after: [],
+    actions: { 'Application shop': 'delete', 'ConfigMap a': 'delete', 'ConfigMap b': 'delete' },
+  }),
+  'an object with Delete=confirm leaves': (t) => ({
+    before: [t.app('shop', [t.map('b'), t.map('a', option('Delete=confirm'))])],
+    after: [t.app('shop', [t.map('b')])],
+    actions: { 'ConfigMap a': 'delete' },
+  }),
+  'a hook leaves': (t) => ({
+    before: [t.app('shop', [t.map('b'), t.map('a', { 'argocd.argoproj.io/hook': 'PreSync' })])],
+    after: [t.app('shop', [t.map('b', {}, 'new')])],
+    actions: { 'ConfigMap a': 'orphan', 'ConfigMap b': 'update' },
+  }),
+  'the destination namespace changes': (t) => ({
+    before: [t.app('shop', [t.map('a')], { namespace: '-old' })],
+    after: [t.app('shop', [t.map('a')], { namespace: '-new' })],
+    actions: { 'Application shop': 'update', 'ConfigMap old/a': 'delete', 'ConfigMap new/a': 'create' },
+  }),
+  'namePrefix changes': (t) => ({
+    before: [t.app('shop', [t.map('a')], { namePrefix: 'old-' })],
+    after: [t.app('shop', [t.map('a')], { namePrefix: 'new-' })],
+    actions: { 'Application shop': 'update', 'ConfigMap old-a': 'delete', 'ConfigMap new-a': 'create' },
+  }),
+  'a volume claim is renamed': (t) => ({
+    before: [t.app('shop', [claimOf(t, 'data')])],
+    after: [t.app('shop', [claimOf(t, 'storage')])],
+    actions: { 'PersistentVolumeClaim data': 'delete', 'PersistentVolumeClaim storage': 'create' },
+  }),
+  'the API version changes': (t) => ({
+    before: [t.app('shop', [scalerOf(t, 'autoscaling/v1')])],
+    after: [t.app('shop', [scalerOf(t, 'autoscaling/v2')])],
+    actions: { 'HorizontalPodAutoscaler web': 'update' },
+  }),
+  'an Application with the finalizer is renamed': (t) => ({
+    before: [t.app('shop', [t.map('a')], { cascades: true })],
+    after: [t.app('store', [t.map('a')], { cascades: true, annotations: wave(1) })],
+    actions: { 'Application shop': 'delete', 'Application store': 'create', 'ConfigMap a': 'recreate' },
+  }),
+  'an Application without the finalizer is renamed': (t) => ({
+    before: [t.app('shop', [t.map('a')])],
+    after: [t.app('store', [t.map('a')])],
+    actions: { 'Application shop': 'delete', 'Application store': 'create', 'ConfigMap a': 'move' },
+  }),
+  'an object changes, with Force and Replace': (t) => ({
+    before: [t.app('shop', [t.map('a', option('Force=true,Replace=true'))])],
+    after: [t.app('shop', [t.map('a', option('Force=true,Replace=true'), 'new')])],
+    actions: { 'ConfigMap a': 'recreate' },
+  }),
+  'the project stops allowing the destination of an Application that goes': (t) => ({
+    before: [
+      t.project('retail', ['', '-shop']),
+      t.app('shop', [t.map('a')], { cascades: true, project: 'retail', namespace: '-shop' }),
+    ],
+    after: [t.project('retail', [''])],
+    actions: { 'AppProject retail': 'update', 'Application shop': 'delete', 'ConfigMap shop/a': 'orphan' },
+  }),
+  'a Namespace goes, with the objects of another Application': (t) => {
+    const namespace = t.plain({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: t.named('shared') } });
+    const guest = t.app('guest', [t.map('a', option('Prune=false,Delete=false'))], {
+      namespace: '-shared',
+      policy: 'manual',
+    });
+    return {
+      before: [t.app('host', [t.map('b'), namespace]), guest],
+      after: [t.app('host', [t.map('b')]), guest],
+      actions: { 'Namespace shared': 'delete', 'ConfigMap shared/a': 'delete' },
+    };
+  },
+  'a set loses an element': (t) => ({
+    ...shrinking(t),
+    actions: { 'ApplicationSet shops': 'update', 'Application eu': 'delete', 'ConfigMap eu': 'delete' },
+  }),
+  'a set loses a folder': (t) => ({
+    ...shrinking(t, { byFolder: true }),
+    actions: { 'Application eu': 'delete', 'ConfigMap eu': 'delete' },
+  }),
+  'a set with preserveResourcesOnDeletion loses an element': (t) => ({
+    ...shrinking(t, { setPolicy: { preserveResourcesOnDeletion: true } }),
+    actions: { 'ApplicationSet shops': 'update', 'Application eu': 'delete', 'ConfigMap eu': 'orphan' },
+  }),
+  'a set whose template has another finalizer loses an element': (t) => ({
+    ...shrinking(t, { finalizers: ['foregroundDeletion'] }),
+    actions: { 'ApplicationSet shops': 'update', 'Application eu': 'delete', 'ConfigMap eu': 'orphan' },
+  }),
+  'a set with create-update loses an element': (t) => ({
+    ...shrinking(t, CREATE_UPDATE),
+    actions: { 'ApplicationSet shops': 'update', 'Application eu': 'orphan', 'ConfigMap eu': 'orphan' },
+  }),
+  'a set goes': (t) => ({
+    before: [setWith(t, ['eu'])],
+    after: [],
+    actions: { 'ApplicationSet shops': 'delete', 'Application eu': 'delete', 'ConfigMap eu': 'delete' },
+  }),
+  'a set with create-update is pruned in the background': (t) => ({
+    ...losingSet(t, 'background', CREATE_UPDATE),
+    actions: { 'ApplicationSet shops': 'delete', 'Application eu': 'delete', 'ConfigMap eu': 'delete' },
+  }),
+  'a set with create-update and the finalizer is pruned in the background': (t) => ({
+    ...losingSet(t, 'background', { ...CREATE_UPDATE, cascades: true }),
+    actions: { 'ApplicationSet shops': 'delete', 'Application eu': 'orphan', 'ConfigMap eu': 'orphan' },
+  }),
+  'a set is pruned with the propagation policy orphan': (t) => ({
+    ...losingSet(t, 'orphan'),
+    actions: { 'ApplicationSet shops': 'delete', 'Application eu': 'orphan', 'ConfigMap eu': 'orphan' },
+  }),
+  'a set with create-update goes': (t) => ({
+    before: [setWith(t, ['eu'], CREATE_UPDATE)],
+    after: [],
+    actions: { 'ApplicationSet shops': 'delete', 'Application eu': 'orphan', 'ConfigMap eu': 'orphan' },
+  }),
+};
+
+/** How an object is named in `actions`. */
+export function keyOf({ kind, namespace, name }: Record<string, string>, { prefix }: Tree) {
+  const place = namespace.startsWith(`${prefix}-`) ? `${namespace}/` : '';
+  return `${kind} ${place}${name}`.replaceAll(`${prefix}-`, '').replace(`.${prefix}.`, '.');
+}
+
+export function belongsTo({ prefix }: Tree, { namespace, name }: Record<string, string>) {
+  return [namespace, name].some((text) => new RegExp(`(^|\\.)${prefix}($|[-.])`).test(text));
+}
