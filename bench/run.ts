@@ -1,6 +1,7 @@
 import * as fs from 'fs';
 import * as os from 'os';
 import { crds } from './crds';
+import { diff } from './diff';
 import { growth } from './growth';
 import { importer } from './import';
 import { WORK } from './measure';
@@ -23,6 +24,7 @@ const SUITES: Record<string, () => void | Promise<void>> = {
   render,
   expand,
   all: renderAll,
+  diff,
   slips,
 };
 

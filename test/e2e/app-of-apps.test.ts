@@ -2,6 +2,7 @@ import { ApiObject, App, Chart, YamlOutputType } from 'cdk8s';
 import { applySettings, Argo, Cluster, eventually, GitOps, HelmRepository, WORKLOAD_CHART, Workloads } from './harness';
 import { ArgoAppOfApps, ArgoCdk8sApplication, ArgoDeletionPolicy, ArgoProject, HelmChart } from '../../src';
 import { helmApp } from '../support/constructs';
+import { run } from '../support/programs';
 
 const cluster = new Cluster();
 const argo = new Argo(cluster);
@@ -141,5 +142,34 @@ describe('with our settings', () => {
     expect([await uidOf('removed'), await uidOf('old-name')]).toEqual(
       before.map((uid) => expect.stringContaining(uid)),
     );
+  });
+
+  test.concurrent.each([
+    ['one step leaves', 'kube-public', 'orphan'],
+    ['two steps delete', 'kube-node-lease', 'delete'],
+  ])('under allowWhatIsUsed, %s the last workload of a namespace, as diff says', async (_title, namespace, action) => {
+    const gitops = new GitOps(argo, `used-${action}`);
+    const [staying, going] = [`staying-${action}`, `going-${action}`];
+    const projectIn = (apps: Chart, destinations?: { namespace: string }[]) => {
+      const project = new ArgoProject(apps, `project-${action}`, { allowWhatIsUsed: true, destinations });
+      workload(apps, staying, { project });
+      return project;
+    };
+    await gitops.deploy((apps) =>
+      workload(apps, going, {
+        project: projectIn(apps),
+        destination: { namespace },
+        deletionPolicy: ArgoDeletionPolicy.CASCADE,
+      }),
+    );
+    await argo.synced(going);
+
+    await gitops.deploy((apps) => projectIn(apps, action === 'delete' ? [{ namespace }] : undefined));
+    await eventually(async () => expect(await argo.application(going)).toBeUndefined());
+    expect(Boolean(await cluster.get(`deployment/${going}`, namespace))).toBe(action === 'orphan');
+
+    const args = ['diff', 'dist', '--base=HEAD~', `--repo=${gitops.url}=.`, '--format=json'];
+    const { changes } = JSON.parse(await run('cdk8s-argocd', args, { cwd: gitops.folder, env: cluster.env() }));
+    expect(changes).toContainEqual(expect.objectContaining({ kind: 'Deployment', name: going, action }));
   });
 });

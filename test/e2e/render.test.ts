@@ -296,7 +296,7 @@ test('a chart is fetched once for all Applications and runs, and --out holds jus
   expect([Object.keys(readFiles(out)), pulls() - before]).toEqual([['.cdk8s-argocd-files', 'a.yaml', 'mine.yaml'], 1]);
 });
 
-test("the docs' jest test, pull request check and generated types work", async () => {
+test("the docs' jest test, command and generated types work", async () => {
   const env = { ...toolEnv(CURRENT), CHARTS: charts.url, XDG_CACHE_HOME: scratch() };
   const cwd = scratch({ ...filesOf('docs/rendering.md'), 'typed.ts': docBlock('typed-values') });
   const jestConfig = {
@@ -325,14 +325,7 @@ test("the docs' jest test, pull request check and generated types work", async (
   );
   await run('tsx', ['typed.ts'], { cwd });
 
-  const repository = new GitRepository();
-  const dist = (replicaCount: number) => ({
-    'dist/apps.k8s.yaml': synth(
-      make('web', { chart: HelmChart.fromRepository(charts.url, 'web', '1.0.0'), values: { replicaCount } }),
-    ),
-  });
-  await repository.commit(dist(1));
-  expect(await cluster.shell(docBlock('pull-request'), { cwd: writeFiles(repository.folder, dist(2)), env })).toContain(
-    '-  replicas: 1\n+  replicas: 2',
-  );
+  const web = make('web', { chart: HelmChart.fromRepository(charts.url, 'web', '1.0.0'), values: { replicaCount: 2 } });
+  await cluster.shell(docBlock('render-command'), { cwd: writeFiles(cwd, { 'dist/apps.k8s.yaml': synth(web) }), env });
+  expect(readFiles(path.join(cwd, 'rendered'))['web.yaml']).toContain('replicas: 2');
 });

@@ -77,6 +77,16 @@ export class Cluster {
     return eventually(() => this.kubectl('get', 'applications,appprojects'));
   }
 
+  /** One of kube-controller-manager's, such as `namespace`. */
+  public startController(name: string) {
+    this.processes.start(`${name}-controller`, path.join(this.bin, 'kube-controller-manager'), [
+      `--kubeconfig=${this.kubeconfig}`,
+      '--secure-port=0',
+      '--leader-elect=false',
+      `--controllers=${name}`,
+    ]);
+  }
+
   private async start() {
     const [etcd, peer, api] = [await freePort(), await freePort(), await freePort()];
     this.server = `https://127.0.0.1:${api}`;
@@ -121,12 +131,7 @@ export class Cluster {
     await this.processes.ready('apiserver', () => this.kubectl('get', '--raw', '/readyz'));
     await this.kubectl('create', 'namespace', 'argocd');
     // Argo CD prunes in the foreground, which hangs without a garbage collector.
-    this.processes.start('controllers', path.join(this.bin, 'kube-controller-manager'), [
-      `--kubeconfig=${this.kubeconfig}`,
-      '--secure-port=0',
-      '--leader-elect=false',
-      '--controllers=garbagecollector',
-    ]);
+    this.startController('garbagecollector');
   }
 }
 

@@ -10,6 +10,7 @@ export * from './processes';
 export * from './registry';
 export * from './repositories';
 export * from './secret-operators';
+export * from './settling';
 export * from './takeover';
 export * from './terraform';
 export * from './token-server';

@@ -1,0 +1,263 @@
+/** `diff` on charts and kustomizations. */
+import * as fs from 'fs';
+import * as path from 'path';
+import { pathToFileURL } from 'url';
+import { parse } from 'yaml';
+import { HelmRepository, toolEnv, under } from './harness';
+import { checkoutWith, commit, git, ORIGIN, remove } from '../support/checkouts';
+import { checkoutChanging } from '../support/diff';
+import { docBlock } from '../support/docs';
+import { Files, outsideCheckout, readFiles, ROOT, scratch, writeFiles } from '../support/files';
+import { applicationOf, configMapOf, setOf, yamlOf } from '../support/manifests';
+import { attempt } from '../support/programs';
+import { CASCADE } from '../support/trees';
+
+const charts = new HelmRepository();
+
+const PRUNES = { syncPolicy: { automated: { prune: true } } };
+const app = (name: string, source: object = {}, more: object = {}) =>
+  applicationOf(name, { repoURL: ORIGIN, path: name, ...source }, { ...PRUNES, ...more });
+
+const diff = (cwd: string, ...args: string[]) =>
+  attempt('cdk8s-argocd', ['diff', 'root.yaml', '--base=main', ...args], { cwd, env: toolEnv() });
+
+const METADATA = `metadata:
+  name: {{ .Release.Name }}
+  labels: { helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }} }`;
+
+function chartOf(version: string, templates: Record<string, string>): Files {
+  const files = Object.entries(templates).map(([kind, body]) => {
+    const apiVersion = kind === 'Deployment' ? 'apps/v1' : 'v1';
+    return [`templates/${kind}.yaml`, `apiVersion: ${apiVersion}\nkind: ${kind}\n${METADATA}\n${body}\n`];
+  });
+  return { 'Chart.yaml': `apiVersion: v2\nname: web\nversion: ${version}\n`, ...Object.fromEntries(files) };
+}
+
+describe('a chart with a random password', () => {
+  const chartAt = (version: string) =>
+    chartOf(version, {
+      Secret: 'stringData: { password: {{ randAlphaNum 20 | quote }} }',
+      Service: 'spec: { ports: [{ port: 80 }] }',
+      Deployment: `spec:
+  template:
+    metadata:
+      annotations: { checksum: {{ include (print .Template.BasePath "/Secret.yaml") . | sha256sum | quote }} }
+    spec: { containers: [{ name: web, image: "web:{{ .Chart.Version }}" }] }`,
+    });
+  const rootAt = (targetRevision: string) => ({
+    'root.yaml': yamlOf(app('web', { repoURL: charts.url, path: undefined, chart: 'web', targetRevision })),
+  });
+  beforeAll(() => charts.publish(chartAt('1.0.0'), chartAt('1.1.0')));
+
+  test.each([[[]], [['--no-skip']]])('has no changes if it is unchanged, with %j', async (flags) => {
+    const { stdout } = await diff(await checkoutWith(rootAt('1.0.0')), ...flags);
+    expect(stdout).toBe('No changes. This assumes that the cluster matches the base.\n');
+  });
+
+  test('shows only what a bump really changes', async () => {
+    const { stdout } = await diff(await checkoutChanging(rootAt('1.0.0'), rootAt('1.1.0')));
+    expect(stdout).toBe(`Versions (2)
+  chart web 1.0.0 → 1.1.0, in web
+  image web 1.0.0 → 1.1.0, in web
+4 updated. This assumes that the cluster matches the base.
+
+web: 3 updated
+  # Deployment default/web: updated by \`web\`
+  @@ spec.template.spec.containers[web].image
+  - web:1.0.0
+  + web:1.1.0
+  # 3 objects: label helm.sh/chart web-1.0.0 → web-1.1.0
+
+Inputs that no Application deploys: 1 updated
+  # Application argocd/web: updated when someone applies it, since no Application deploys it
+  @@ spec.source.targetRevision
+  - 1.0.0
+  + 1.1.0
+
+Fields that differ at each rendering, and are not compared
+  # Secret default/web: data.password
+  # Deployment default/web: spec.template.metadata.annotations.checksum
+`);
+  });
+});
+
+describe("a Secret's values", () => {
+  const chart = chartOf('1.0.0', {
+    Secret: `data: { plain: {{ b64enc .Values.plain }} }
+stringData:
+  hashed: {{ sha256sum .Values.hashed | quote }}
+  address: postgres://db/?p={{ .Values.part }}
+  pin: {{ quote .Values.pin }}`,
+    ConfigMap: 'data: { colour: {{ .Values.colour }}, copy: "is {{ .Values.plain }}" }',
+  });
+  const valuesOf = (side: string) => ({
+    plain: `${side}Sesame1`,
+    hashed: `${side}Sesame2`,
+    part: `${side}Sesame3`,
+    pin: side === 'old' ? 7319 : 8246,
+    colour: `${side}-green`,
+  });
+  const FORMS: Record<string, (values: object) => object> = {
+    valuesObject: (values) => ({ valuesObject: values }),
+    values: (values) => ({ values: JSON.stringify(values) }),
+    parameters: (values) => ({
+      parameters: Object.entries(values).map(([name, value]) => ({ name, value: String(value) })),
+    }),
+  };
+  const inApplication = (helm: object) => app('web', { path: 'chart', helm });
+  const inSet = (values: object) =>
+    setOf('webs', {
+      generators: [
+        {
+          list: { elements: [Object.fromEntries(Object.entries(values).map(([key, value]) => [key, String(value)]))] },
+        },
+      ],
+      template: {
+        metadata: { name: 'web' },
+        spec: inApplication({
+          values: Object.keys(values)
+            .map((key) => `${key}: {{${key}}}\n`)
+            .join(''),
+        }).spec,
+      },
+    });
+  const makers = [
+    ...Object.entries(FORMS).map(([name, form]) => ({
+      name,
+      make: (values: object): object => inApplication(form(values)),
+    })),
+    { name: "a set's elements", make: inSet },
+  ];
+
+  test.each(makers)('are in no format and no file, when they come from $name', async ({ make }) => {
+    const filesOn = (side: string) => ({
+      ...under('chart', chart),
+      'root.yaml': yamlOf(app('apps')),
+      'apps/web.yaml': yamlOf(make(valuesOf(side))),
+    });
+    const cwd = await checkoutChanging(filesOn('old'), filesOn('new'));
+    const encoded = ['old', 'new'].map((side) => Buffer.from(valuesOf(side).plain).toString('base64'));
+    const leak = new RegExp(['Sesame', '7319', '8246', '[\\da-f]{64}', ...encoded].join('|'));
+    const kept = scratch();
+    for (const format of ['text', 'markdown', 'json']) {
+      const args = ['diff', 'root.yaml', '--base=main', `--format=${format}`, `--cache-dir=${kept}`];
+      const { status, stdout, stderr } = await attempt('cdk8s-argocd', args, {
+        cwd,
+        env: { ...toolEnv(), TMPDIR: kept },
+      });
+      expect(status).toBe(0);
+      expect(stdout + stderr).not.toMatch(leak);
+      for (const shown of ['data.plain', 'data.hashed', 'data.address', 'data.pin', '+ new-green']) {
+        expect(stdout).toContain(shown);
+      }
+    }
+    expect(readFiles(kept)).toEqual({});
+  });
+});
+
+test('a chart that fails is an error, and its message holds no value of a Secret', async () => {
+  const filesWith = (templates: Record<string, string>) => ({
+    ...under('web', chartOf('1.0.0', { Secret: 'stringData: { a: {{ .Values.word }} }', ...templates })),
+    'root.yaml': yamlOf(app('web', { helm: { valuesObject: { word: 'Sesame1' } } })),
+  });
+  const cwd = await checkoutChanging(filesWith({}), filesWith({ Service: '{{ fail (print "bad " .Values.word) }}' }));
+  const { status, stdout, stderr } = await diff(cwd);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/^Errors \(1\)\n.*bad \*\*\*/);
+  expect(stdout + stderr).not.toContain('Sesame');
+});
+
+describe('with no git repository', () => {
+  const filesWith = (name: string) => ({
+    'root.yaml': yamlOf(app('web')),
+    'web/map.yaml': yamlOf(configMapOf(name)),
+  });
+
+  test('--base is refused', async () => {
+    expect(await diff(outsideCheckout(filesWith('a')))).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('root.yaml is in no git repository, so --base names nothing; use --base-dir'),
+    });
+  });
+
+  test('--base-dir works', async () => {
+    const [base, cwd] = [outsideCheckout(filesWith('a')), outsideCheckout(filesWith('b'))];
+    const args = ['diff', 'root.yaml', `--base-dir=${base}`, `--repo=${ORIGIN}=.`];
+    const { stdout } = await attempt('cdk8s-argocd', args, { cwd });
+    expect(stdout).toMatch(/^Deleted \(1\)\n {2}ConfigMap default\/a: .*\n1 deleted, 1 created/);
+  });
+});
+
+describe('the docs', () => {
+  const claim = (name: string) => ({ apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name } });
+  const deployment = (image: string) => ({
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { name: 'web' },
+    spec: { template: { spec: { containers: [{ name: 'web', image }] } } },
+  });
+  const inShop = { destination: { name: 'in-cluster', namespace: 'shop' } };
+  const search = {
+    ...app('search', {}, inShop),
+    metadata: { name: 'search', namespace: 'argocd', finalizers: [CASCADE] },
+  };
+  const shop = app('shop', {}, inShop);
+  const kept = {
+    ...configMapOf('synonyms'),
+    metadata: { name: 'synonyms', annotations: { 'helm.sh/resource-policy': 'keep' } },
+  };
+  const before = {
+    'dist/root.yaml': yamlOf(app('root', { path: 'dist', directory: { include: 'apps.yaml' } })),
+    'dist/apps.yaml': yamlOf(search, shop),
+    'search/all.yaml': yamlOf({ apiVersion: 'apps/v1', kind: 'StatefulSet', metadata: { name: 'search' } }, kept),
+    'shop/all.yaml': yamlOf(claim('uploads'), deployment('web:2.4.1')),
+  };
+  const change = { 'dist/apps.yaml': yamlOf(shop), 'shop/all.yaml': yamlOf(claim('files'), deployment('web:2.5.0')) };
+
+  test('show a real report', async () => {
+    const cwd = await checkoutChanging(before, { ...before, ...change });
+    const { stdout } = await attempt('bash', ['-c', docBlock('diff-command')], { cwd });
+    expect(stdout).toBe(docBlock('diff-report'));
+
+    const [command, ...summary] = docBlock('diff-summary').split('\n');
+    expect(`${command}\n`).toBe(`$ ${docBlock('diff-command')}`);
+    expect(stdout.split('\n\n')[0]).toBe(summary.join('\n').trimEnd());
+  });
+
+  test('have a workflow that stops a deletion, in the clone that GitHub makes', async () => {
+    const origin = await checkoutWith(before);
+    await git(origin, 'checkout', '-b', 'work');
+    remove(origin, 'search');
+    await commit(origin, change);
+    await git(origin, 'checkout', 'main');
+    await commit(origin, { 'shop/later.yaml': yamlOf(configMapOf('later')) });
+    await git(origin, 'checkout', '-b', 'merge');
+    await git(origin, 'merge', '--no-ff', '--no-edit', 'work');
+
+    const { steps } = parse(docBlock('diff-workflow')).jobs.diff;
+    const cwd = scratch();
+    await git(
+      cwd,
+      'clone',
+      `--depth=${steps[0].with['fetch-depth']}`,
+      '--branch=merge',
+      pathToFileURL(origin).href,
+      '.',
+    );
+    await git(cwd, 'remote', 'set-url', 'origin', ORIGIN);
+    writeFiles(cwd, { 'node_modules/.gitignore': '*\n', 'node_modules/.bin/.keep': '' });
+    fs.symlinkSync(path.join(ROOT, 'bin', 'cdk8s-argocd'), path.join(cwd, 'node_modules', '.bin', 'cdk8s-argocd'));
+
+    const step = steps.find(({ id }: any) => id === 'diff');
+    const [withLabel, withoutLabel] = /&& '(.*)' \|\| '(.*)'/.exec(step.env.FAIL_ON)!.slice(1);
+    const RUNNER_TEMP = scratch();
+    const runWith = (FAIL_ON: string) =>
+      attempt('bash', ['-e', '-c', step.run], { cwd, env: { RUNNER_TEMP, BRANCH: 'main', FAIL_ON } });
+    expect(await runWith(withLabel)).toMatchObject({ status: 0 });
+    expect(await runWith(withoutLabel)).toMatchObject({ status: 3 });
+
+    const comment = readFiles(RUNNER_TEMP)['diff.md'];
+    expect(comment).toMatch(/^\*\*Deleted \(3\)\*\*\n\n- `PersistentVolumeClaim shop\/uploads`/);
+    expect(comment).not.toContain('later');
+  });
+});
