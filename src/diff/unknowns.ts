@@ -9,18 +9,32 @@ import { describeGap } from '../render/gap';
 import { groupBy, unique } from '../util/collections';
 import { messageOf, quote } from '../util/errors';
 
-/** @param hasOtherFiles Says whether any file under review differs. It reads them all. */
+const ONLY_OTHER_FILES = 'its spec and its own folder are unchanged, but it can read any file';
+
+/**
+ * Those that the change surely reaches come first.
+ * @param hasOtherFiles Says whether any file under review differs. It reads them all.
+ */
 export function unknownsOf(sides: Sides, hasOtherFiles: () => boolean): Unknown[] {
   const { base, head } = sides;
-  return unique([...base.deployers.keys(), ...head.deployers.keys()]).flatMap((id) => {
+  const reached: Unknown[] = [];
+  const perhapsReached: Unknown[] = [];
+  for (const id of unique([...base.deployers.keys(), ...head.deployers.keys()])) {
     const [before, after] = [base.deployers.get(id), head.deployers.get(id)];
     const reasons = reasonsFor(before, after);
-    if (reasons.length === 0 || isUnchanged(id, sides)) return [];
+    if (reasons.length === 0 || isUnchanged(id, sides)) continue;
     // The Applications that a set would generate can read any file.
     const isSameSet = before?.isSet && isDeepStrictEqual(before.node.object.spec, after?.node.object.spec);
-    if (isSameSet && !hasOtherFiles()) return [];
-    return reasons.map((reason) => ({ application: (after ?? before)!.name, reason }));
-  });
+    if (isSameSet && !hasOtherFiles()) continue;
+
+    const application = (after ?? before)!.name;
+    const hasSameOwnFiles = before?.footprint && before.footprint.ownDigest === after?.footprint?.ownDigest;
+    for (const reason of reasons) {
+      if (hasSameOwnFiles) perhapsReached.push({ application, reason: `${ONLY_OTHER_FILES}; ${reason}` });
+      else reached.push({ application, reason });
+    }
+  }
+  return [...reached, ...perhapsReached];
 }
 
 /** One for each Application or set whose objects stay or go by which of two controllers acts first. */

@@ -14,6 +14,8 @@ export interface ReadPlace {
 /** What one source can read. */
 export interface Reads {
   readonly places: readonly ReadPlace[];
+  /** The source's own folders, if `places` are whole repositories because its reading cannot be followed. */
+  readonly ownFolders?: readonly ReadPlace[];
   /** What its tool is given, apart from files. */
   readonly given?: readonly unknown[];
   /** Whether it also takes text that is in none of the places, as from an address or a program. */
@@ -31,9 +33,14 @@ export class Footprint {
     private readonly spec: ApplicationSpec,
     private readonly reads: readonly Reads[],
   ) {
-    const ofSources = reads.map(({ places, given }) => [given, places.map(digestOf)]);
-    this.digest = sha256(JSON.stringify([spec, ofSources]));
+    this.digest = sha256(JSON.stringify([spec, reads.map(inputsOf)]));
     this.mayVary = reads.some(({ mayVary }) => mayVary);
+  }
+
+  /** The same for two that differ at most in files which they may never read. */
+  public get ownDigest(): string {
+    const ofSources = this.reads.map((reads) => reads.ownFolders?.map(digestOf) ?? inputsOf(reads));
+    return sha256(JSON.stringify([this.spec, ofSources]));
   }
 
   /** Whether some text that the objects are made from has this in it, or is not at hand. */
@@ -47,6 +54,10 @@ export class Footprint {
 /** @param file A path on this machine. */
 export function placeOf(fetched: Fetched, file: string): ReadPlace {
   return { fetched, name: pathFrom(fetched.root, file) };
+}
+
+function inputsOf({ given, places }: Reads): unknown[] {
+  return [given, places.map(digestOf)];
 }
 
 function digestOf({ fetched, name }: ReadPlace): string {

@@ -3,7 +3,7 @@ import * as path from 'path';
 import { repeatedAmong } from './deployed';
 import { Jsonnet } from './directory/jsonnet';
 import { DirectoryRenderer } from './directory/renderer';
-import { Footprint, Reads } from './footprint';
+import { Footprint, placeOf, ReadPlace, Reads } from './footprint';
 import { Gap, gapOf } from './gap';
 import { HelmRenderer } from './helm-renderer';
 import { buildOptionsOf } from './kustomize/build-options';
@@ -122,12 +122,14 @@ export class Renderer {
 
   /** For a source whose reading cannot be followed. What is not under review cannot have changed. */
   private async anyFileFor({ manifest, trackedName, settings }: Subject): Promise<Reads> {
-    const copies = sourcesOf(manifest.spec).map(({ source }) =>
-      this.fetcher.review?.copyOf(source.repoURL, source.targetRevision || 'HEAD'),
-    );
-    const places = (await Promise.all(copies)).flatMap((fetched) => (fetched ? [{ fetched, name: '' }] : []));
+    const ownFolders: ReadPlace[] = [];
+    for (const { source } of sourcesOf(manifest.spec)) {
+      const copy = await this.fetcher.review?.copyOf(source.repoURL, source.targetRevision || 'HEAD');
+      if (copy) ownFolders.push(placeOf(copy, path.join(copy.root, source.path ?? '.')));
+    }
+    const places = ownFolders.map(({ fetched }) => ({ fetched, name: '' }));
     const revisions = usesRevision(manifest.spec) && places.map(({ fetched }) => fetched.revision);
-    return { places, given: [trackedName, settings, revisions], hasUnseen: true, mayVary: true };
+    return { places, ownFolders, given: [trackedName, settings, revisions], hasUnseen: true, mayVary: true };
   }
 
   /** Its objects, or the message that it was skipped. */

@@ -1,7 +1,7 @@
 /** The changes of each Application, in the form of a diff. */
-import { preciousFirst } from './summary';
+import { MAX_NAMES, preciousFirst } from './summary';
 import { asLine, countsOf, nameOf, refusalOf } from './wording';
-import { Action, ACTIONS, Change, RandomFields, Report } from '../../diff/report';
+import { Action, ACTIONS, Change, RandomFields, Report, Unknown } from '../../diff/report';
 import { Hunk, textOfHunks } from '../../diff/updates/hunks';
 import { groupBy, unique } from '../../util/collections';
 
@@ -24,15 +24,18 @@ const MARKS: Record<Action, string> = {
 };
 
 /** Those that lose something come first. */
-export function blocksOf({ changes, random }: Report): Block[] {
+export function blocksOf({ changes, unknown, random }: Report): Block[] {
   const byName = [...changes].sort((a, b) => (a.application ?? '').localeCompare(b.application ?? '', 'en'));
   const byHarm = preciousFirst(byName).sort((a, b) => ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action));
-  const blocks = [...groupBy(byHarm, ({ application }) => application)].map(([application, own]) => ({
+  const blocks: Block[] = [...groupBy(byHarm, ({ application }) => application)].map(([application, own]) => ({
     application,
     title: application === undefined ? `Inputs that no Application deploys: ${countsOf(own)}` : countsOf(own),
     lines: linesOf(own).map(asLine),
   }));
-  return random.length > 0 ? [...blocks, blockOfRandom(random)] : blocks;
+  // The summary has room to name a few.
+  if (unknown.length > MAX_NAMES) blocks.push(blockOfUnknown(unknown));
+  if (random.length > 0) blocks.push(blockOfRandom(random));
+  return blocks;
 }
 
 function linesOf(changes: readonly Change[]): string[] {
@@ -58,6 +61,14 @@ function sharedLabelsIn(changes: readonly Change[]): Map<string | undefined, num
 function labelChangeIn({ label, lines }: Hunk): string | undefined {
   const [before, after] = ['- ', '+ '].map((mark) => lines.find((line) => line.startsWith(mark))?.slice(mark.length));
   return label && `label ${label} ${before ?? '(none)'} → ${after ?? '(none)'}`;
+}
+
+function blockOfUnknown(unknown: readonly Unknown[]): Block {
+  const lines = [...groupBy(unknown, ({ reason }) => reason)].flatMap(([reason, alike]) => [
+    `! ${reason}`,
+    ...alike.map(({ application }) => `# ${application}`),
+  ]);
+  return { title: 'All that is unknown', lines: lines.map(asLine) };
 }
 
 function blockOfRandom(random: readonly RandomFields[]): Block {

@@ -1,12 +1,12 @@
 /** What a reviewer reads first. Its length has a bound, whatever the size of the change. */
 import { countsOf, nameOf, refusalOf } from './wording';
 import { isKind } from '../../diff/identity';
-import { Action, Change, Report } from '../../diff/report';
+import { Action, Change, Report, Unknown } from '../../diff/report';
 import { explain, isError, whereIs } from '../../model/finding';
 import { groupBy, unique } from '../../util/collections';
 
 const MAX_LINES = 12;
-const MAX_NAMES = 5;
+export const MAX_NAMES = 5;
 
 /** These hold what git cannot bring back. */
 const PRECIOUS_KINDS = ['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', 'StatefulSet', 'Secret'];
@@ -27,7 +27,6 @@ export function sectionsOf({ changes, unknown, findings }: Report, code: Quoter)
     return sectionOf(title, tone, sorted.map(lineOf), kindsAmong(sorted.slice(MAX_LINES), code));
   };
   const errors = findings.filter(isError).map((each) => `${code(whereIs(each))}: ${code(explain(each))}`);
-  const gaps = unknown.map(({ application, reason }) => `${code(application)}: ${code(reason)}`);
   const refusals = changes
     .filter(({ refused }) => refused.length > 0)
     .map((each) => `${code(nameOf(each))}: ${refusalOf(each)}`);
@@ -37,7 +36,7 @@ export function sectionsOf({ changes, unknown, findings }: Report, code: Quoter)
     ofAction('Deleted and made anew', 'harm', 'recreate'),
     ofAction('Waiting to be pruned', 'caution', 'prunable'),
     ofAction('Left behind', 'caution', 'orphan'),
-    sectionOf('Unknown', 'caution', gaps),
+    sectionOfUnknown(unknown, code),
     sectionOf('Errors', 'harm', errors),
     sectionOf('Refused', 'harm', refusals),
     sectionOf('Versions', 'plain', versionsIn(changes, code)),
@@ -64,6 +63,15 @@ function sectionOf(title: string, tone: Section['tone'], lines: readonly string[
   const excess = lines.length - MAX_LINES;
   const rest = excess > 0 ? [`and ${excess} more${aboutRest ? `: ${aboutRest}` : ''}`] : [];
   return { title: `${title} (${lines.length})`, tone, lines: [...lines.slice(0, MAX_LINES), ...rest] };
+}
+
+/** One line for each reason, since one plugin may serve every Application. */
+function sectionOfUnknown(unknown: readonly Unknown[], code: Quoter): Section {
+  const lines = [...groupBy(unknown, ({ reason }) => reason)].map(([reason, alike]) => {
+    const applications = alike.map(({ application }) => code(application));
+    return `${someOf(applications)}: ${code(reason)}`;
+  });
+  return { ...sectionOf('Unknown', 'caution', lines), title: `Unknown (${unknown.length})` };
 }
 
 function kindsAmong(changes: readonly Change[], code: Quoter): string {

@@ -51,7 +51,7 @@ export function namespaceOf(object: JsonMap): string | undefined {
 }
 
 export function trackedNameOf(object: JsonMap, instance: Instance): string {
-  const name = String(getPath(object, ['metadata', 'name']));
+  const name = String(getPath(object, ['metadata', 'name']) ?? '(no name)');
   return trackedName({ name, namespace: namespaceOf(object) }, instance);
 }
 
