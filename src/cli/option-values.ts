@@ -49,7 +49,7 @@ export function checkNames(given: string, earlier: readonly string[] = []): stri
 }
 
 export function failingActions(given: string, earlier: readonly string[] = []): string[] {
-  const known = [...ACTIONS, 'unknown'];
+  const known = [...ACTIONS, 'unknown', 'refused'];
   const names = commaList(given, earlier);
   if (names.every((name) => known.includes(name))) return names;
   throw new InvalidArgumentError(`Each must be one of ${known.join(', ')}.`);

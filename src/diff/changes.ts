@@ -12,7 +12,7 @@ import { hunkOf } from './updates/hunks';
 import { refusedFields } from './updates/refusals';
 import { Secrecy } from './updates/secrecy';
 import { versionChangesIn } from './updates/versions';
-import { isVolatile, VolatileFields } from './updates/volatile';
+import { Volatility } from './updates/volatile';
 import { unique } from '../util/collections';
 
 type Details = Pick<Change, 'hunks' | 'versions' | 'refused'>;
@@ -22,7 +22,7 @@ const NO_DETAILS: Details = { hunks: [], versions: [], refused: [] };
 export class Changes {
   constructor(
     private readonly forecast: Forecast,
-    private readonly volatile: VolatileFields,
+    private readonly volatility: Volatility,
     private readonly secrecy: Secrecy,
   ) {}
 
@@ -36,6 +36,10 @@ export class Changes {
     const { sides, holdings, departures } = this.forecast;
     const before = holdings.on(sides.base).get(id) ?? [];
     const after = holdings.on(sides.head).get(id) ?? [];
+    if (this.volatility.succeeded.has(id)) return undefined;
+    const forerunner = this.volatility.forerunners.get(id);
+    if (forerunner) return this.renewal(forerunner, after[0]);
+
     const departure = departures.get(id);
     if (departure?.fate.action === 'delete') return this.deletion(departure, after);
     if (before.length === 0) return this.creation(after[0]);
@@ -99,6 +103,13 @@ export class Changes {
     return this.orReplaced(after, changeTo(after, 'update', this.reasonFor(after, 'updated'), details));
   }
 
+  /** Under a new name, no field is refused. */
+  private renewal(before: Held, after: Held): Change | undefined {
+    const details = { ...this.detailsOf(before, after), refused: [] };
+    if (details.hunks.length === 0) return undefined;
+    return changeTo(after, 'update', `${this.reasonFor(after, 'updated')}, under a new random name`, details);
+  }
+
   /** With Force, a sync deletes an object that it cannot change. With Replace too, it always does. */
   private orReplaced(held: Held, change: Change): Change {
     const { object, owner } = held;
@@ -115,7 +126,7 @@ export class Changes {
 
   private detailsOf(before: Held, after: Held): Details {
     if (isDeepStrictEqual(before.object, after.object)) return NO_DETAILS;
-    const edits = editsOf(before.object, after.object).filter((edit) => !isVolatile(edit, this.volatile.get(after.id)));
+    const edits = editsOf(before.object, after.object).filter((edit) => !this.volatility.explains(after.id, edit));
     const secrets = this.secrecy.around(before, after);
     return {
       hunks: edits.map((edit) => hunkOf(edit, after.object, secrets)),

@@ -8,9 +8,10 @@ import { LazyOptions } from './lazy-renderer';
 import { RandomFields, Report } from './report';
 import { isSteering, isUnchanged, Side, Sides, SideSource, walkSide } from './side';
 import { racesIn, unknownsOf } from './unknowns';
+import { Roots, unreadChanges } from './unread';
 import { pathOf } from './updates/edits';
 import { Secrecy } from './updates/secrecy';
-import { findVolatileFields, VolatileFields } from './updates/volatile';
+import { Volatility } from './updates/volatile';
 import { applicationsToWake } from './waking';
 import { contentsOf } from '../fetch/contents';
 import { Fetched } from '../fetch/fetched';
@@ -21,6 +22,7 @@ import { memoize } from '../util/memoize';
 export interface CompareOptions extends KnowledgeOptions, ForestCheckOptions, Pick<LazyOptions, 'onRendering'> {
   /** Whether an Application that cannot have changed is left unrendered. */
   readonly skips: boolean;
+  readonly roots: Roots;
 }
 
 export async function compare(base: SideSource, head: SideSource, options: CompareOptions): Promise<Report> {
@@ -28,19 +30,20 @@ export async function compare(base: SideSource, head: SideSource, options: Compa
   const forecast = await settledForecastFor(sides);
   if (options.skips && hasMissedBranch(sides)) return compare(base, head, { ...options, skips: false });
 
-  const volatile = await findVolatileFields(sides, forecast.holdings);
+  const volatility = await Volatility.of(sides, forecast.holdings);
   const secrecy = new Secrecy(sides, forecast.holdings);
-  const changes = new Changes(forecast, volatile, secrecy).all;
+  const changes = new Changes(forecast, volatility, secrecy).all;
 
   const [oldCopies, newCopies] = await Promise.all([base, head].map(({ tools }) => tools.fetcher.review!.copies()));
   const hasOtherFiles = (): boolean => digestOf(oldCopies) !== digestOf(newCopies);
-  const unknown = [...racesIn(forecast), ...unknownsOf(sides, hasOtherFiles)];
+  const unread = unreadChanges(sides.head, head.tools.fetcher.readings, options.roots);
+  const unknown = [...unread, ...racesIn(forecast), ...unknownsOf(sides, hasOtherFiles)];
   const secrets = secrecy.all;
   return {
     changes: changes.sort((a, b) => (idOf(a) < idOf(b) ? -1 : 1)),
     unknown: unknown.map((each) => ({ ...each, reason: secrets.scrub(each.reason) })),
     findings: findingsOf(sides, options).map((each) => ({ ...each, cause: secrets.scrub(each.cause) })),
-    random: randomFieldsOf(volatile, forecast),
+    random: randomFieldsOf(volatility, forecast),
   };
 }
 
@@ -66,12 +69,12 @@ function hasMissedBranch({ base, head }: Sides): boolean {
 
 const digestOf = memoize((copies: readonly Fetched[]) => copies.map((copy) => contentsOf(copy).digestOf('')).join());
 
-function randomFieldsOf(volatile: VolatileFields, { sides, holdings }: Forecast): RandomFields[] {
-  return [...volatile.keys()].sort().flatMap((id) => {
+function randomFieldsOf({ fields }: Volatility, { sides, holdings }: Forecast): RandomFields[] {
+  return [...fields.keys()].sort().flatMap((id) => {
     const held = holdings
       .on(sides.head)
       .get(id)!
       .find(({ owner }) => owner && !isUnchanged(owner.id, sides));
-    return held ? [{ ...held.identity, application: held.owner!.name, paths: volatile.get(id)!.map(pathOf) }] : [];
+    return held ? [{ ...held.identity, application: held.owner!.name, paths: fields.get(id)!.map(pathOf) }] : [];
   });
 }

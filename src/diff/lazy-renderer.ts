@@ -1,4 +1,5 @@
 /** Puts off the rendering of Applications until it is known that they matter. */
+import { withoutSecrets } from './complaints';
 import { Manifest } from '../model/manifest';
 import { Footprint } from '../render/footprint';
 import { Renderer, Rendering, Subject } from '../render/renderer';
@@ -52,15 +53,17 @@ export class LazyRenderer {
     const { shared } = this.options;
     const renderings = shared ?? new Map<string, Promise<Rendering>>();
     const run = (): Promise<Rendering> => {
-      if (!renderings.has(footprint.digest)) renderings.set(footprint.digest, this.start(subject));
+      if (!renderings.has(footprint.digest)) renderings.set(footprint.digest, this.start(subject, footprint));
       return renderings.get(footprint.digest)!;
     };
-    const repeat = (): Promise<Rendering> => this.start({ ...subject, isRepeat: true });
+    const repeat = (): Promise<Rendering> => this.start({ ...subject, isRepeat: true }, footprint);
     return { footprint, isPutOff: shared !== undefined && !footprint.mayMention(STEERING), run, repeat };
   }
 
-  private start(subject: Subject): Promise<Rendering> {
-    const rendering = this.renderer.render(subject);
+  private start(subject: Subject, footprint: Footprint): Promise<Rendering> {
+    const rendering = this.renderer.render(subject).catch((failure: unknown) => {
+      throw withoutSecrets(failure, footprint);
+    });
     this.options.onRendering?.(rendering);
     return rendering;
   }

@@ -21,7 +21,7 @@ export interface Change extends Identity {
 }
 
 export interface Unknown {
-  /** An Application, a set or an input file. */
+  /** An Application, a set, an input file or the base's ref. */
   readonly application: string;
   readonly reason: string;
 }

@@ -28,6 +28,6 @@ export function placeIn({ root }: Fetched, relative: string): string {
 export function requireWhole({ absent = [], copyOf }: Fetched, folder: string): void {
   const lacking = absent.find((each) => isInside(folder, each) || isInside(each, folder));
   if (lacking === undefined) return;
-  const fix = 'run "git submodule update --init --recursive" there, or widen its sparse checkout';
+  const fix = 'for a submodule, run "git submodule update --init --recursive" there; else widen its sparse checkout';
   throw new UnknownError(`${quote(lacking)} is not checked out in ${copyOf}`, fix);
 }

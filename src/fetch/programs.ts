@@ -21,6 +21,16 @@ export const FEWER_COLLECTIONS = { GOGC: process.env.GOGC ?? 'off', GOMEMLIMIT: 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const MAX_MESSAGE_LENGTH = 4000;
 
+/** What a program said when it failed. */
+export class Complaint extends Error {
+  public readonly program: string;
+
+  constructor(command: Command, stderr: string) {
+    super(complaintOf(command, stderr));
+    this.program = path.basename(command.program);
+  }
+}
+
 /** Runs other programs, and leaves none of them running. */
 export class Programs {
   private readonly running = new Set<ChildProcess>();
@@ -61,7 +71,7 @@ export class Programs {
       this.running.delete(child);
     }
     if (reasonForEnding) throw new Error(reasonForEnding);
-    if (child.exitCode !== 0) throw new Error(complaintOf(command, Buffer.concat(stderr).toString()));
+    if (child.exitCode !== 0) throw new Complaint(command, Buffer.concat(stderr).toString());
     return Buffer.concat(stdout).toString();
   }
 

@@ -45,7 +45,12 @@ export class Footprint {
 
   /** Whether some text that the objects are made from has this in it, or is not at hand. */
   public mayMention(pattern: RegExp): boolean {
-    if (this.reads.some(({ hasUnseen }) => hasUnseen) || pattern.test(JSON.stringify(this.spec))) return true;
+    const hasUnseen = this.reads.some((each) => each.hasUnseen);
+    return hasUnseen || pattern.test(JSON.stringify(this.spec)) || this.mentions(pattern);
+  }
+
+  /** Whether one of its files has this in it. */
+  public mentions(pattern: RegExp): boolean {
     const places = this.reads.flatMap((each) => each.places);
     return places.some(({ fetched, name }) => contentsOf(fetched).mentions(name, pattern));
   }

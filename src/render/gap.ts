@@ -11,7 +11,9 @@ export interface Gap {
 
 /** A failure of another kind is thrown on, with its place before it. */
 export function gapOf(failure: unknown, at: KeyPath): Gap {
-  if (!(failure instanceof UnknownError)) throw new Error(`${formatPath(at)}: ${messageOf(failure)}`);
+  if (!(failure instanceof UnknownError)) {
+    throw new Error(`${formatPath(at)}: ${messageOf(failure)}`, { cause: failure });
+  }
   return { at, reason: failure.reason, fix: failure.fix };
 }
 

@@ -133,7 +133,7 @@ describe('what cannot be rendered', () => {
 });
 
 test.each([
-  [[CASCADE], 'delete 2 of its objects too'],
+  [[CASCADE], 'delete 2 object(s) beneath it too'],
   [[], 'leave its objects in place'],
 ])('an input with the finalizers %j that leaves is an orphan', async (finalizers, effect) => {
   const web = { ...app('web'), metadata: { ...app('web').metadata, finalizers } };
@@ -143,6 +143,45 @@ test.each([
     application: null,
     reason: expect.stringContaining(`by hand would ${effect}`),
   });
+});
+
+test('a root that leaves comes first, and counts what would go with it at any depth', async () => {
+  const cascading = (name: string) =>
+    yamlOf({ ...app(name), metadata: { ...app(name).metadata, finalizers: [CASCADE] } });
+  const files = { ...BASE, 'apps/web.yaml': cascading('web'), 'top/root.yaml': cascading('apps') };
+  const { stdout } = await diffIn(await checkoutChanging(files, without(files, 'top/root.yaml')), 'top', '--base=main');
+  expect(stdout.split('\n')[1]).toMatch(/Application argocd\/apps: .* would delete 3 object\(s\) beneath it too/);
+});
+
+test('--fail-on refused stops an update that the API server will refuse', async () => {
+  const filesWith = (x: string) => ({ ...BASE, 'web/b.yaml': yamlOf({ ...configMapOf('b', { x }), immutable: true }) });
+  expect((await reportOf(filesWith('1'), filesWith('2'), '--fail-on=refused')).status).toBe(3);
+  expect((await reportOf(BASE, filesWith('1'), '--fail-on=refused')).status).toBe(0);
+});
+
+describe('outside a Secret', () => {
+  const diffOf = async (make: (side: string) => object) => {
+    const filesOn = (side: string) => ({ ...BASE, 'web/b.yaml': yamlOf(make(side)) });
+    return (await reportOf(filesOn('old'), filesOn('new'))).changes[0].diff;
+  };
+
+  test('the values of a Secret that another object holds are hidden', async () => {
+    const holder = (side: string) => ({
+      apiVersion: 'example.com/v1',
+      kind: 'Holder',
+      metadata: { name: 'b' },
+      spec: { manifest: { apiVersion: 'v1', kind: 'Secret', stringData: { dsn: `${side}Sesame` } } },
+    });
+    expect(await diffOf(holder)).toBe('@@ spec.manifest.stringData.dsn\n- ***\n+ ***');
+  });
+
+  test.each(['password=', 'export API_KEY=', '  "db.password": ', '- --token='])(
+    "a file's line that starts with %j is hidden",
+    async (start) => {
+      const diff = await diffOf((side) => configMapOf('b', { file: `${start}${side}Sesame\ncolour=${side}\n` }));
+      expect(diff).toBe('@@ data.file\n- colour=old\n+ colour=new');
+    },
+  );
 });
 
 test('an object that leaves as pruning is switched off is said to be at risk', async () => {
@@ -244,13 +283,26 @@ describe('git', () => {
     expect(actionsIn(await reportIn(folder, 'apps', '--base=origin/prod'))).toEqual(['delete a']);
   });
 
-  test('a base that has moved on gets a warning', async () => {
+  test('a base that has moved on is named in the report', async () => {
     const folder = await checkoutWith(BASE);
     await commit(folder, { 'web/c.yaml': map('c') });
     await git(folder, 'checkout', '-b', 'work', 'main~');
-    expect((await reportIn(folder, 'apps')).stderr).toContain(
-      'main: warning: it has commits that the working tree lacks',
-    );
+    expect((await reportIn(folder, 'apps')).unknown).toEqual([
+      { application: 'main', reason: expect.stringContaining('it has commits that the working tree lacks') },
+    ]);
+  });
+
+  test('a change in a fork, whose sources are all fetched, is unknown until --repo names it', async () => {
+    const upstream = pathToFileURL(await checkoutWith(BASE)).href;
+    const files = { ...BASE, 'apps/web.yaml': yamlOf(app('web', { repoURL: upstream })) };
+    expect((await reportOf(files, { ...files, 'README.md': 'New' })).unknown).toEqual([]);
+
+    const fork = await checkoutChanging(files, without(files, 'web/a.yaml'));
+    expect((await reportIn(fork, 'apps')).unknown).toEqual([
+      { application: 'web', reason: expect.stringContaining('no source is read from the working tree') },
+    ]);
+    const named = await reportIn(fork, 'apps', `--repo=${upstream}=.`);
+    expect([actionsIn(named), named.unknown]).toEqual([['delete a'], []]);
   });
 
   test('paths start at the current folder', async () => {

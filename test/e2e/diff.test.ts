@@ -155,16 +155,70 @@ stringData:
   });
 });
 
-test('a chart that fails is an error, and its message holds no value of a Secret', async () => {
-  const filesWith = (templates: Record<string, string>) => ({
-    ...under('web', chartOf('1.0.0', { Secret: 'stringData: { a: {{ .Values.word }} }', ...templates })),
-    'root.yaml': yamlOf(app('web', { helm: { valuesObject: { word: 'Sesame1' } } })),
+describe('a tool that fails', () => {
+  const SECRET = 'stringData: { a: {{ .Values.word }} }';
+  const chartWith = (templates: Record<string, string>) => chartOf('1.0.0', { Secret: SECRET, ...templates });
+  const SCHEMA = JSON.stringify({ properties: { word: { pattern: '^a' } } });
+  const PATCH = 'apiVersion: v1\nkind: Secret\nstringData: { a: Sesame1 }';
+
+  async function failureOf(files: Files) {
+    const root = { 'root.yaml': yamlOf(app('web')) };
+    const before = { ...root, 'web/map.yaml': yamlOf(configMapOf('a')) };
+    const after = { ...root, ...under('web', { 'values.yaml': 'word: Sesame1', ...files }) };
+    const { status, stdout, stderr } = await diff(await checkoutChanging(before, after));
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/^Errors \(1\)\n/);
+    return stdout + stderr;
+  }
+
+  test.each<[string, Files]>([
+    ['helm failed (web/templates/Service.yaml:6', chartWith({ Service: '{{ fail (print "bad " .Values.word) }}' })],
+    [
+      '; tag (or digest) is required)',
+      chartWith({ Service: '{{ required "tag (or digest) is required" .Values.tag }}' }),
+    ],
+    ['at <.Values.a.b>; nil pointer', chartWith({ Service: '{{ .Values.a.b }}' })],
+    ["at '/word'", { ...chartWith({}), 'values.schema.json': SCHEMA }],
+    ['YAML parse error; web/templates/Secret.yaml', { ...chartWith({}), 'values.yaml': 'word: "*Sesame1"' }],
+    ['kustomize failed', { 'kustomization.yaml': yamlOf({ patches: [{ patch: PATCH }] }) }],
+    ['render --all', { 'kustomization.yaml': yamlOf({ secretGenerator: [{ name: 'a', literals: ['a:Sesame1'] }] }) }],
+    ['jsonnet failed (web/a.jsonnet', { 'a.jsonnet': "{ kind: 'Secret', stringData: { a: 'Sesame1' + b } }" }],
+  ])('says %j, and no value of a Secret', async (shown, files) => {
+    const output = await failureOf(files);
+    expect(output).toContain(shown);
+    expect(output).not.toContain('Sesame');
   });
-  const cwd = await checkoutChanging(filesWith({}), filesWith({ Service: '{{ fail (print "bad " .Values.word) }}' }));
-  const { status, stdout, stderr } = await diff(cwd);
-  expect(status).toBe(1);
-  expect(stdout).toMatch(/^Errors \(1\)\n.*bad \*\*\*/);
-  expect(stdout + stderr).not.toContain('Sesame');
+
+  test('is quoted whole where there is no Secret', async () => {
+    const chart = chartOf('1.0.0', { Service: '{{ fail (print "bad " .Values.word) }}' });
+    expect(await failureOf(chart)).toContain('bad Sesame1');
+  });
+});
+
+describe('an object with a random name', () => {
+  const filesWith = (...colours: string[]) => {
+    const maps = colours.map((colour) => yamlOf(configMapOf('run-RANDOM', { colour }))).join('---\n');
+    const template = maps.replaceAll('RANDOM', '{{ randAlpha 12 | lower }}');
+    const chart = { ...chartOf('1.0.0', { Service: '' }), 'templates/maps.yaml': template };
+    return { 'root.yaml': yamlOf(app('web')), ...under('web', chart) };
+  };
+
+  test('is no change in an unchanged tree, even with --no-skip', async () => {
+    const { stdout } = await diff(await checkoutWith(filesWith('red')), '--no-skip');
+    expect(stdout).toBe('No changes. This assumes that the cluster matches the base.\n');
+  });
+
+  test('is updated if it changes, and its name is said to be random', async () => {
+    const { stdout } = await diff(await checkoutChanging(filesWith('red'), filesWith('blue')));
+    expect(stdout).toMatch(/^1 updated\./);
+    expect(stdout).toContain('under a new random name\n  @@ data.colour\n  - red\n  + blue\n');
+    expect(stdout).toMatch(/# ConfigMap default\/run-\w+: metadata.name\n/);
+  });
+
+  test('is deleted if it goes', async () => {
+    const { stdout } = await diff(await checkoutChanging(filesWith('red', 'red'), filesWith('red')));
+    expect(stdout).toMatch(/^Deleted \(1\)\n.*\n1 deleted\./);
+  });
 });
 
 describe('with no git repository', () => {

@@ -2,6 +2,8 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { DiffOptions } from './options';
+import { Unknown } from '../../diff/report';
+import { Roots } from '../../diff/unread';
 import { checkoutHolding, isCheckout } from '../../fetch/checkout';
 import { branchNamedBy, commitOf, copyCommit, isAheadOfCheckout } from '../../fetch/commit';
 import { Fetched } from '../../fetch/fetched';
@@ -12,14 +14,19 @@ import { quote } from '../../util/errors';
 import { isInside } from '../../util/files';
 import { Log } from '../log';
 
+const BASE_IS_AHEAD =
+  'it has commits that the working tree lacks, which this report shows as undone though a merge keeps them; ' +
+  'merge it in first';
+
 export interface Base {
   /** The user's folder that holds the inputs. */
   readonly home: string;
   /** The folders in which each side has what `home` has. */
-  readonly roots: { readonly base: string; readonly head: string };
+  readonly roots: Roots;
   readonly state: FolderState;
   /** The branch that `--base` names. */
   readonly branch?: string;
+  readonly unknown: readonly Unknown[];
 }
 
 /** @param paths The inputs, with `.` for standard input. */
@@ -34,13 +41,10 @@ async function baseAtRef(paths: readonly string[], ref: string, workspace: Works
   requireInside(home, paths);
   const commit = await commitOf(home, ref, workspace);
   if (!commit) {
-    const fix = 'check its spelling, or fetch it first, as "git fetch --depth=1 origin main" does for FETCH_HEAD';
+    const fix = 'check its spelling, or fetch it first; a shallow clone needs a depth of 2 for HEAD^1';
     throw new Error(`the repository in ${home} has no commit ${quote(ref)}; ${fix}`);
   }
-  if (await isAheadOfCheckout(home, commit, workspace)) {
-    const cause = 'it has commits that the working tree lacks, so the report shows them as undone';
-    log.report({ level: 'warning', origin: { name: ref }, cause, fix: 'merge it in first' });
-  }
+  const isAhead = await isAheadOfCheckout(home, commit, workspace);
 
   const workingTree = workingTreeIn(workspace);
   const state = stateOfBase(workspace, async (folder) => {
@@ -55,6 +59,7 @@ async function baseAtRef(paths: readonly string[], ref: string, workspace: Works
     roots: { base: base.root, head: head.root },
     state,
     branch: await branchNamedBy(home, ref, workspace),
+    unknown: isAhead ? [{ application: ref, reason: BASE_IS_AHEAD }] : [],
   };
 }
 
@@ -87,7 +92,7 @@ async function baseInFolder(
   if (isAmongInputs || (isUnderReview && isInside(home, baseDir) && (await isInWorkingTree()))) {
     throw new Error(`${options.baseDir} would be taken for a part of the working tree; move it out of ${home}`);
   }
-  return { home, roots: { base: baseDir, head: home }, state };
+  return { home, roots: { base: baseDir, head: home }, state, unknown: [] };
 }
 
 function stateOfBase(workspace: Workspace, copy: (folder: string) => Promise<Fetched>): FolderState {

@@ -34,6 +34,7 @@ export async function runDiff(paths: readonly string[], options: DiffOptions): P
 
   const found = new Set<Failing>(report.changes.map(({ action }) => action));
   if (report.unknown.length > 0) found.add('unknown');
+  if (report.changes.some(({ refused }) => refused.length > 0)) found.add('refused');
   const failing = (options.failOn ?? []).filter((each) => found.has(each));
   if (failing.length === 0) return 0;
   console.error(`failing, because --fail-on names ${failing.join(' and ')}`);
@@ -67,13 +68,14 @@ async function reportOn(
       settings: options.setting,
       disabledChecks: options.disable,
       skips: options.skip,
+      roots: base.roots,
       onRendering,
     }),
   );
   reportReadings(after.tools.fetcher.readings, toolOptions, log);
   return {
     ...report,
-    unknown: [...inputs.unknown, ...report.unknown],
+    unknown: [...base.unknown, ...inputs.unknown, ...report.unknown],
     findings: [...inputs.findings, ...report.findings],
   };
 }

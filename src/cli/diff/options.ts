@@ -4,7 +4,7 @@ import { TreeCommandOptions } from '../tree-options';
 export const FORMATS = ['text', 'markdown', 'json'] as const;
 
 /** What `--fail-on` takes. */
-export type Failing = Action | 'unknown';
+export type Failing = Action | 'unknown' | 'refused';
 
 export interface DiffOptions extends TreeCommandOptions {
   /** A git ref. Either this or `baseDir` is there. */

@@ -23,7 +23,9 @@ export type Quoter = (text: string) => string;
 export function sectionsOf({ changes, unknown, findings }: Report, code: Quoter): Section[] {
   const lineOf = (change: Change): string => `${code(nameOf(change))}: ${change.reason}`;
   const ofAction = (title: string, tone: Section['tone'], action: Action): Section => {
-    const sorted = preciousFirst(changes.filter((change) => change.action === action));
+    const byKind = preciousFirst(changes.filter((change) => change.action === action));
+    // An input that is left behind is the cause of all beneath it.
+    const sorted = action === 'orphan' ? inputsFirst(byKind) : byKind;
     return sectionOf(title, tone, sorted.map(lineOf), kindsAmong(sorted.slice(MAX_LINES), code));
   };
   const errors = findings.filter(isError).map((each) => `${code(whereIs(each))}: ${code(explain(each))}`);
@@ -56,6 +58,11 @@ export function preciousFirst(changes: readonly Change[]): Change[] {
   const rankOf = ({ kind }: Change): number =>
     PRECIOUS_KINDS.includes(kind) ? PRECIOUS_KINDS.indexOf(kind) : PRECIOUS_KINDS.length;
   return [...changes].sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+function inputsFirst(changes: readonly Change[]): Change[] {
+  const isInput = ({ application }: Change): boolean => application === undefined;
+  return [...changes.filter(isInput), ...changes.filter((change) => !isInput(change))];
 }
 
 /** @param aboutRest What is said of the lines that are left out. */

@@ -58,17 +58,32 @@ export class Departures {
   }
 
   private fateOfInput({ id }: Held): Fate {
-    const { sides, holdings } = this.situation;
+    const { sides } = this.situation;
     const because = 'it leaves the inputs, and no Application deploys it';
     const owner = sides.base.deployers.get(id);
     if (!owner) return orphan(because);
 
-    const going = deletedWith(owner, {}, holdings).filter(({ fate }) => fate.action !== 'orphan');
-    if (owner.hasFailed || owner.outcome.unknown.length > 0) {
+    const going = this.goingWith(owner);
+    const deployers = [...going].flatMap((each) => sides.base.deployers.get(each) ?? []);
+    if (deployers.some(({ hasFailed, outcome }) => hasFailed || outcome.unknown.length > 0)) {
       return orphan(`${because}; what deleting it by hand would delete is unknown`);
     }
-    const effect = going.length > 0 ? `delete ${going.length} of its objects too` : 'leave its objects in place';
+    const effect = going.size > 1 ? `delete ${going.size - 1} object(s) beneath it too` : 'leave its objects in place';
     return orphan(`${because}; deleting it by hand would ${effect}`);
+  }
+
+  /** The ids of an Application or a set, and of all that its deletion takes, at any depth. */
+  private goingWith(top: Deployer): Set<string> {
+    const { sides, holdings } = this.situation;
+    const going = new Set([top.id]);
+    // A set also visits what is added to it meanwhile.
+    for (const id of going) {
+      const owner = sides.base.deployers.get(id);
+      for (const { held, fate } of owner ? deletedWith(owner, {}, holdings) : []) {
+        if (fate.action !== 'orphan') going.add(held.id);
+      }
+    }
+    return going;
   }
 
   private follow(before: Deployer): void {

@@ -13,6 +13,9 @@ const MIN_PART_LENGTH = 5;
 
 const SECRET_KEY = /^(?!existing).*(passw(or)?d|passphrase|token|secret|(api|private|secret|access)[_-]?key)$/i;
 
+/** A line of a file such as `key: value` or `key=value`, or an argument such as `--key=value`. */
+const SETTING = /^([ \t]*(?:- |export )?["']?([\w.-]+)["']?[ \t]*[:=][ \t]*)\S.*$/gm;
+
 /** What a repository's or a cluster's Secret shares with the Applications that use it. */
 const SHARED_KEYS = ['name', 'project', 'server', 'type', 'url'];
 
@@ -43,7 +46,7 @@ export class Secrets {
   private plainTexts?: readonly string[];
 
   constructor(private readonly whereabouts: Whereabouts) {
-    const values = whereabouts.objects.filter(isSecret).flatMap(valuesOf);
+    const values = whereabouts.objects.flatMap(secretsIn).flatMap(valuesOf);
     this.values = unique(values).sort((a, b) => b.length - a.length);
   }
 
@@ -63,7 +66,7 @@ export class Secrets {
     // An image is often named like the user of its database.
     if (at.at(-1) === 'image') return value;
     if (hasSecretKey(at) || (this.values.includes(text) && typeof value === 'string')) return HIDDEN;
-    const scrubbed = this.scrub(text);
+    const scrubbed = this.scrub(text).replace(SETTING, hideIfSecret);
     return scrubbed === text ? value : scrubbed;
   }
 
@@ -90,6 +93,17 @@ export class Secrets {
       text.length >= MIN_PART_LENGTH ? plain.includes(text) : plain.split(':').includes(text),
     );
   }
+}
+
+/** Some objects hold a whole Secret for a controller to make. */
+function secretsIn(value: Json): JsonMap[] {
+  if (Array.isArray(value)) return value.flatMap(secretsIn);
+  if (!isMap(value)) return [];
+  return isSecret(value) ? [value] : Object.values(value).flatMap(secretsIn);
+}
+
+function hideIfSecret(line: string, start: string, key: string): string {
+  return SECRET_KEY.test(key) ? start + HIDDEN : line;
 }
 
 /** Each value as text and in base64. */

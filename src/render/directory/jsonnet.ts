@@ -27,7 +27,7 @@ export class Jsonnet {
     } catch (failure) {
       const cause = messageOf(failure).replaceAll(root + path.sep, '');
       const fix = BYTE_ORDER_MARK.test(cause) ? '; save that file without a byte order mark' : '';
-      throw new Error(`${name}: ${cause}${fix}`);
+      throw new Error(`${name}: ${cause}${fix}`, { cause: failure });
     }
     const objects = [JSON.parse(output) as Json].flat().filter((item) => item !== null);
     if (!objects.every(hasKind)) throw new Error(`${name}: it must give a Kubernetes object, or a list of them`);

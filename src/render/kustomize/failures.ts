@@ -26,5 +26,5 @@ export function explained(failure: unknown, root: string, options: BuildOptions)
     return new UnknownError(`it needs Kustomize's ${needed}`, fix);
   }
   const said = message.replaceAll(root + path.sep, '');
-  return new Error(needed ? `kustomize.buildOptions lacks ${needed}: ${said}` : said);
+  return new Error(needed ? `kustomize.buildOptions lacks ${needed}: ${said}` : said, { cause: failure });
 }

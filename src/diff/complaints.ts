@@ -1,0 +1,45 @@
+/** A tool that fails quotes its input, and then nothing shows which of that was meant for a Secret. */
+import { Complaint } from '../fetch/programs';
+import { Footprint } from '../render/footprint';
+import { unique } from '../util/collections';
+import { messageOf } from '../util/errors';
+
+/** An Application that deploys Applications may hand them the values for their Secrets. */
+const SIGN_OF_SECRET = /[Ss]ecret|argoproj\.io/;
+
+/** The parts of a message that name a place or a kind of fault, and so hold no value. */
+const SAFE_PARTS = [
+  /[\w./-]{1,300}\.(ya?ml|tpl|txt|json|jsonnet|libsonnet)\b(:\d+)*/,
+  /\bline \d+/,
+  /at <\.[\w.]+>/,
+  /at '\/[\w./-]*'/,
+  /nil pointer|YAML parse error|no such file or directory|values don't meet the specifications of the schema/,
+  /kustomize\.buildOptions lacks [\w-]+/,
+];
+const ANY_SAFE_PART = new RegExp(SAFE_PARTS.map(({ source }) => source).join('|'), 'g');
+
+/** The failure of an Application's rendering, with no words of a tool that could be a Secret's value. */
+export function withoutSecrets(failure: unknown, footprint: Footprint): unknown {
+  const complaint = complaintBehind(failure);
+  if (!complaint || !footprint.mayMention(SIGN_OF_SECRET)) return failure;
+
+  const message = messageOf(failure);
+  const [source] = message.split(': ');
+  const parts = unique([...(message.match(ANY_SAFE_PART) ?? []), ...wordsOfChartIn(message, footprint)]);
+  const detail = parts.length > 0 ? ` (${parts.join('; ')})` : '';
+  const fix = 'its message could quote a Secret, so run "cdk8s-argocd render --all" to read it whole';
+  return new Error(`${source}: ${complaint.program} failed${detail}; ${fix}`);
+}
+
+function complaintBehind(failure: unknown): Complaint | undefined {
+  if (failure instanceof Complaint) return failure;
+  return failure instanceof Error ? complaintBehind(failure.cause) : undefined;
+}
+
+/** The text of a template's `required` or `fail`, if no value was put into it. */
+function wordsOfChartIn(message: string, footprint: Footprint): string[] {
+  const words = /execution error at \(.*?\): (.+)/.exec(message)?.[1];
+  if (words === undefined) return [];
+  const literal = words.replace(/[^\w ]/g, '\\$&');
+  return footprint.mentions(new RegExp(`(required|fail) +"${literal}"`)) ? [words] : [];
+}
