@@ -1,7 +1,15 @@
 import { ApiObject, App, Chart, YamlOutputType } from 'cdk8s';
 import { applySettings, Argo, Cluster, eventually, GitOps, HelmRepository, WORKLOAD_CHART, Workloads } from './harness';
-import { ArgoAppOfApps, ArgoCdk8sApplication, ArgoDeletionPolicy, ArgoProject, HelmChart } from '../../src';
+import {
+  ArgoAppOfApps,
+  ArgoCdk8sApplication,
+  ArgoDeletionPolicy,
+  ArgoDestination,
+  ArgoProject,
+  HelmChart,
+} from '../../src';
 import { helmApp } from '../support/constructs';
+import { IN_CLUSTER } from '../support/manifests';
 import { run } from '../support/programs';
 
 const cluster = new Cluster();
@@ -150,7 +158,7 @@ describe('with our settings', () => {
   ])('under allowWhatIsUsed, %s the last workload of a namespace, as diff says', async (_title, namespace, action) => {
     const gitops = new GitOps(argo, `used-${action}`);
     const [staying, going] = [`staying-${action}`, `going-${action}`];
-    const projectIn = (apps: Chart, destinations?: { namespace: string }[]) => {
+    const projectIn = (apps: Chart, destinations?: ArgoDestination[]) => {
       const project = new ArgoProject(apps, `project-${action}`, { allowWhatIsUsed: true, destinations });
       workload(apps, staying, { project });
       return project;
@@ -164,7 +172,9 @@ describe('with our settings', () => {
     );
     await argo.synced(going);
 
-    await gitops.deploy((apps) => projectIn(apps, action === 'delete' ? [{ namespace }] : undefined));
+    await gitops.deploy((apps) =>
+      projectIn(apps, action === 'delete' ? [{ server: IN_CLUSTER, namespace }] : undefined),
+    );
     await eventually(async () => expect(await argo.application(going)).toBeUndefined());
     expect(Boolean(await cluster.get(`deployment/${going}`, namespace))).toBe(action === 'orphan');
 
