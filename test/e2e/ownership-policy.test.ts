@@ -73,7 +73,8 @@ describe.each([
     const uids = await takeover.handToArgo();
     expect(await takeover.upgrade()).toMatchObject({ status: 0, stderr: '' });
 
-    await argo.sync('replaced', { revision: '1.0.0', syncOptions: ['Replace=true'] });
+    // On a busy machine, the dry run of the first try can fail.
+    await argo.sync('replaced', { revision: '1.0.0', syncOptions: ['Replace=true'] }, { limit: 3 });
     await argo.compared('replaced', ({ status }) => expect(status.history).toHaveLength(2));
     const objects = [`crd/${takeover.crd}`, 'storageclass/replaced', 'serviceaccount/replaced', 'configmap/replaced'];
     for (const object of objects) {

@@ -72,9 +72,9 @@ export class Argo {
   }
 
   /** Starts a sync, as the Sync button does. */
-  public sync(name: string, options: object = {}) {
+  public sync(name: string, options: object = {}, retry?: { limit: number }) {
     return this.cluster.patch(`application/${name}`, {
-      operation: { initiatedBy: { username: 'test' }, sync: options },
+      operation: { initiatedBy: { username: 'test' }, sync: options, retry },
     });
   }
 

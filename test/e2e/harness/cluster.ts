@@ -1,14 +1,28 @@
 import { generateKeyPairSync, randomUUID } from 'crypto';
 import * as fs from 'fs';
+import { IncomingMessage } from 'http';
+import * as https from 'https';
 import * as path from 'path';
+import { text as textOf } from 'stream/consumers';
 import { App, Chart } from 'cdk8s';
-import { eventually, freePort, Processes } from './processes';
+import { eventually, freePort, GO_SETTINGS, Processes } from './processes';
 import { CURRENT, toolEnv, upstreamCrds } from './tools';
 import { scratch, writeFiles } from '../../support/files';
 import { attempt, run, RunOptions } from '../../support/programs';
 
 /** YAML text, or what cdk8s writes as such, or plain objects. */
 export type Manifests = string | App | Chart | object[];
+
+/** The kinds that tests wait for. Polling with kubectl would take more CPU than the servers do. */
+const COLLECTIONS: Record<string, (namespace: string) => string> = {
+  application: (namespace) => `/apis/argoproj.io/v1alpha1/namespaces/${namespace}/applications`,
+  configmap: (namespace) => `/api/v1/namespaces/${namespace}/configmaps`,
+  crd: () => '/apis/apiextensions.k8s.io/v1/customresourcedefinitions',
+  deployment: (namespace) => `/apis/apps/v1/namespaces/${namespace}/deployments`,
+  secret: (namespace) => `/api/v1/namespaces/${namespace}/secrets`,
+  serviceaccount: (namespace) => `/api/v1/namespaces/${namespace}/serviceaccounts`,
+  storageclass: () => '/apis/storage.k8s.io/v1/storageclasses',
+};
 
 /** A real etcd and API server on loopback, with no nodes. It runs for the test file that makes it. */
 export class Cluster {
@@ -27,7 +41,7 @@ export class Cluster {
 
   /** The environment for a tool that talks to this cluster. */
   public env(bin?: string) {
-    return { ...toolEnv(bin), KUBECONFIG: this.kubeconfig };
+    return { ...toolEnv(bin), ...GO_SETTINGS, KUBECONFIG: this.kubeconfig };
   }
 
   /** As PEM. */
@@ -60,8 +74,28 @@ export class Cluster {
 
   /** An object such as `configmap/web`, or undefined. */
   public async get(object: string, namespace = 'argocd') {
-    const text = await this.kubectl('get', object, '-n', namespace, '-o', 'json', '--ignore-not-found');
-    return text ? JSON.parse(text) : undefined;
+    const [kind, name] = object.split('/');
+    const text =
+      kind in COLLECTIONS
+        ? await this.read(`${COLLECTIONS[kind](namespace)}/${name}`)
+        : await this.kubectl('get', object, '-n', namespace, '-o', 'json', '--ignore-not-found');
+    if (!text) return undefined;
+    const live = JSON.parse(text);
+    // As kubectl does.
+    delete live.metadata.managedFields;
+    return live;
+  }
+
+  /** What the API server has at a path. It is empty if there is nothing. */
+  public async read(apiPath: string) {
+    const headers = { authorization: `Bearer ${this.token}` };
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      https.get(this.server + apiPath, { headers, ca: this.authority }, resolve).on('error', reject);
+    });
+    const text = await textOf(response);
+    if (response.statusCode === 404) return '';
+    if (response.statusCode !== 200) throw new Error(`${apiPath} gave ${response.statusCode}: ${text}`);
+    return text;
   }
 
   public patch(object: string, patch: object, namespace = 'argocd') {
@@ -128,7 +162,7 @@ export class Cluster {
         ? ['--feature-gates=MutatingAdmissionPolicy=true', '--runtime-config=admissionregistration.k8s.io/v1beta1=true']
         : []),
     ]);
-    await this.processes.ready('apiserver', () => this.kubectl('get', '--raw', '/readyz'));
+    await this.processes.ready('apiserver', async () => expect(await this.read('/readyz')).toBe('ok'));
     await this.kubectl('create', 'namespace', 'argocd');
     // Argo CD prunes in the foreground, which hangs without a garbage collector.
     this.startController('garbagecollector');

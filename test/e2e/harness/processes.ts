@@ -8,6 +8,9 @@ import { setTimeout as sleep } from 'timers/promises';
 
 export { sleep };
 
+/** The suite is short of CPU and not of memory, so Go programs collect less garbage. */
+export const GO_SETTINGS = { GOGC: '400' };
+
 /** Servers that one test file started. */
 export class Processes {
   private readonly children = new Map<string, ChildProcess>();
@@ -19,7 +22,11 @@ export class Processes {
     const log = fs.openSync(path.join(this.folder, `${name}.log`), 'a');
     this.children.set(
       name,
-      spawn(program, args, { cwd: this.folder, env: { ...process.env, ...env }, stdio: ['ignore', log, log] }),
+      spawn(program, args, {
+        cwd: this.folder,
+        env: { ...process.env, ...GO_SETTINGS, ...env },
+        stdio: ['ignore', log, log],
+      }),
     );
     fs.closeSync(log);
   }

@@ -39,7 +39,7 @@ export class Workloads {
   }
 
   private async round() {
-    const { items } = JSON.parse(await this.cluster.kubectl('get', '--raw', '/apis/apps/v1/deployments'));
+    const { items } = JSON.parse(await this.cluster.read('/apis/apps/v1/deployments'));
     const pending = items
       .filter(({ metadata, status }: any) => status.observedGeneration !== metadata.generation)
       .map(({ metadata, spec }: any) => ({
