@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { ACTIONS } from '../diff/report';
+import { FAILING } from './diff/options';
 import { isRegistryName } from '../helm/chart';
 import { ArgoCheck } from '../model/check-names';
 import { namespaceProblem } from '../model/names';
@@ -49,7 +49,7 @@ export function checkNames(given: string, earlier: readonly string[] = []): stri
 }
 
 export function failingActions(given: string, earlier: readonly string[] = []): string[] {
-  const known = [...ACTIONS, 'unknown', 'refused'];
+  const known: readonly string[] = FAILING;
   const names = commaList(given, earlier);
   if (names.every((name) => known.includes(name))) return names;
   throw new InvalidArgumentError(`Each must be one of ${known.join(', ')}.`);

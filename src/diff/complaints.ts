@@ -3,6 +3,7 @@ import { Complaint } from '../fetch/programs';
 import { Footprint } from '../render/footprint';
 import { unique } from '../util/collections';
 import { messageOf } from '../util/errors';
+import { escapeRegex } from '../util/regex';
 
 /** An Application that deploys Applications may hand them the values for their Secrets. */
 const SIGN_OF_SECRET = /[Ss]ecret|argoproj\.io/;
@@ -40,6 +41,5 @@ function complaintBehind(failure: unknown): Complaint | undefined {
 function wordsOfChartIn(message: string, footprint: Footprint): string[] {
   const words = /execution error at \(.*?\): (.+)/.exec(message)?.[1];
   if (words === undefined) return [];
-  const literal = words.replace(/[^\w ]/g, '\\$&');
-  return footprint.mentions(new RegExp(`(required|fail) +"${literal}"`)) ? [words] : [];
+  return footprint.mentions(new RegExp(`(required|fail) +"${escapeRegex(words)}"`)) ? [words] : [];
 }

@@ -1,10 +1,11 @@
-import { Action } from '../../diff/report';
+import { ACTIONS } from '../../diff/report';
 import { TreeCommandOptions } from '../tree-options';
 
 export const FORMATS = ['text', 'markdown', 'json'] as const;
 
 /** What `--fail-on` takes. */
-export type Failing = Action | 'unknown' | 'refused';
+export const FAILING = [...ACTIONS, 'unknown', 'refused'] as const;
+export type Failing = (typeof FAILING)[number];
 
 export interface DiffOptions extends TreeCommandOptions {
   /** A git ref. Either this or `baseDir` is there. */

@@ -1,4 +1,5 @@
 import { bodyOf, partsOf, TemplatePart } from '../../model/go-template';
+import { escapeRegex } from '../../util/regex';
 
 /** What follows one of these may be left out or repeated. */
 const CONTROL = /^(- )?\s*(if|range|with|block|define)\b/;
@@ -43,8 +44,4 @@ export class NamePattern {
   private get hasControl(): boolean {
     return this.middle.some((part) => part.isAction && CONTROL.test(bodyOf(part)));
   }
-}
-
-function escapeRegex(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }
