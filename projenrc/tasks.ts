@@ -4,12 +4,8 @@ export function addTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '20');
   project.defaultTask?.reset('tsx .projenrc.ts');
 
-  // Loading one file is three times as quick as loading each module by itself.
   project.addDevDeps('esbuild');
-  const bundle = '--bundle --platform=node --allow-overwrite --log-level=warning';
-  const externals = '--external:cdk8s --external:constructs --external:cdk8s-argocd';
-  project.compileTask.exec(`esbuild lib/index.js --outfile=lib/index.js ${bundle} ${externals}`);
-  project.compileTask.exec(`esbuild src/cli/main.ts --outfile=lib/cli/main.js ${bundle} --packages=external`);
+  project.compileTask.exec('tsx scripts/bundle.ts');
 
   // Builds lib on `npm ci`, which also makes a git URL installable.
   project.setScript('prepare', 'projen compile');
