@@ -1,8 +1,9 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { readChartFiles } from '../src/helm/chart-files';
-import { ChartKeys, readLeniently } from '../src/helm/chart-keys';
+import { ChartKeys } from '../src/helm/chart-keys';
 import { valuesAt } from '../src/helm/merge';
+import { readLeniently } from '../src/helm/values-reader';
 import { isMap, JsonMap } from '../src/util/json';
 import { Random } from '../test/support/random';
 

@@ -59,6 +59,7 @@ export {
 export { ArgoApplicationTemplate, ArgoTemplateOptions, ArgoTemplateOverride } from './constructs/set/template';
 export { ArgoTemplate } from './constructs/set/template-text';
 export { ArgoChecks } from './constructs/settings/checks';
+export { ArgoFinding, ArgoFindingLevel } from './constructs/settings/finding';
 export { ArgoInstance, ArgoInstanceProps } from './constructs/settings/instance';
 export { ArgoSettings, ArgoSettingsOptions } from './constructs/settings/settings';
 export { ArgoRenderOptions } from './constructs/testing/render-options';

@@ -1,12 +1,14 @@
+import { PlacedSource } from '../model/application';
 import { ArgoCheck } from '../model/check-names';
-import { Entry, Origin, ProjectEntry, SetEntry } from '../model/entry';
+import { ApplicationEntry, Entry, Origin, ProjectEntry, SetEntry } from '../model/entry';
 import { PlacedProblem, Problem } from '../model/finding';
 import { Inventory } from '../model/inventory';
 import { PlacedSecret } from '../model/secret';
 import { PlacedSpec } from '../model/specs';
 import { listed } from '../util/errors';
+import { memoize } from '../util/memoize';
 
-/** A pure function over an Inventory. Several may have one name. */
+/** A pure function over an Inventory. Its name is that of its rule, which several may share. */
 export interface Check {
   readonly name: ArgoCheck;
   /** Whether it looks at each object by itself, so that it can run on one alone. */
@@ -65,6 +67,30 @@ export function forEachSpec(name: ArgoCheck, look: (placed: PlacedSpec) => Probl
     name,
     ({ specs }) => specs,
     ({ entry }) => entry.origin,
+    look,
+  );
+}
+
+/** For each source of those. */
+export function forEachSource(name: ArgoCheck, look: (source: PlacedSource, placed: PlacedSpec) => Problems): Check {
+  return local(
+    name,
+    sourcesIn,
+    ({ placed }) => placed.entry.origin,
+    ({ source, placed }) => look(source, placed),
+  );
+}
+
+const sourcesIn = memoize(({ specs }: Inventory) =>
+  specs.flatMap((placed) => placed.sources.map((source) => ({ source, placed }))),
+);
+
+/** For each Application that has been rendered. */
+export function forEachRendered(name: ArgoCheck, look: (application: ApplicationEntry) => Problems): Check {
+  return local(
+    name,
+    ({ applications }) => applications.filter(({ rendered }) => rendered),
+    ({ origin }) => origin,
     look,
   );
 }

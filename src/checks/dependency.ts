@@ -5,7 +5,7 @@ import { sourcesOf } from '../model/application';
 import { HEALTH_KEY } from '../model/argo-settings';
 import { ArgoCheck } from '../model/check-names';
 import { ApplicationEntry, Entry, Place } from '../model/entry';
-import { error, isSwitchedOn, Problem, warning } from '../model/finding';
+import { error, Problem, underControls, warning } from '../model/finding';
 import { Inventory } from '../model/inventory';
 import { isArgoCd } from '../model/source';
 import { sortByDependencies } from '../model/waves';
@@ -48,15 +48,13 @@ function problemWithWaves(dependent: Entry, dependency: Entry | undefined): Prob
 }
 
 export function* checkOrderingSettings(inventory: Inventory): PlacedProblems {
-  const check = ArgoCheck.ORDERING_SETTINGS;
   // Argo CD knows the health of sets and of what carries a Secret.
   const isApplication = (place: Place): boolean => inventory.entryAt(place)?.manifest.kind === 'Application';
   const waiting = dependentsIn(inventory).filter((dependent) => dependenciesOf(dependent).some(isApplication));
-  const first = waiting.find(({ origin }) => isSwitchedOn({ check, origin }));
-  if (!first || inventory.applications.some(installsHealthCheck)) return;
   const cause = 'dependsOn orders Applications only if Argo CD has the health check of ArgoSettings';
-  const fix = 'apply its chartValues or configMapPatches, and then switch this check off';
-  yield between([first], warning([], cause, fix));
+  const reminder = warning([], cause, 'apply its chartValues or configMapPatches, and then switch this check off');
+  const first = waiting.find(({ origin }) => underControls({ ...reminder, origin, rule: ArgoCheck.ORDERING_SETTINGS }));
+  if (first && !inventory.applications.some(installsHealthCheck)) yield between([first], reminder);
 }
 
 function installsHealthCheck({ manifest }: ApplicationEntry): boolean {

@@ -1,4 +1,5 @@
 /** Two objects, or two Helm releases, that would be one. */
+import { posix } from 'path';
 import { between, namesOfObjects, PlacedProblems } from './check';
 import { clusterOf } from '../model/application';
 import { ApplicationEntry, Entry } from '../model/entry';
@@ -6,6 +7,7 @@ import { isCarrier } from '../model/fields/carriers';
 import { SourceSpec } from '../model/fields/source';
 import { error, Problem, warning } from '../model/finding';
 import { Inventory } from '../model/inventory';
+import { normalizeRepository } from '../model/repository-url';
 import { secretOf } from '../model/secret';
 import { releaseKeyOf, releaseOf } from '../model/source';
 import { PlacedSpec } from '../model/specs';
@@ -41,7 +43,7 @@ export function* checkDuplicateReleases(inventory: Inventory): PlacedProblems {
     if (unique(owners.map(identityOf)).length < 2) continue;
 
     // Two charts under one release name make different objects, as a rule.
-    const charts = unique(group.map(({ source }) => source.chart ?? source.path));
+    const charts = unique(group.map(({ source }) => chartKeyOf(source)));
     const { destination } = owners[0].manifest.spec;
     const inNamespace = destination.namespace ? `in ${quote(destination.namespace)} ` : '';
     const where = `${inNamespace}on ${clusterOf(destination)}`;
@@ -53,6 +55,11 @@ export function* checkDuplicateReleases(inventory: Inventory): PlacedProblems {
     );
     yield between(owners, ifTheyMeet(owners, problem));
   }
+}
+
+/** A folder's path says nothing of the chart in another repository. A chart's name is the same in a mirror. */
+function chartKeyOf({ chart, repoURL, path = '' }: SourceSpec): string {
+  return chart || `${normalizeRepository(repoURL) || repoURL} ${posix.join(path, '.')}`;
 }
 
 function identityOf(entry: Entry): string {

@@ -2,11 +2,14 @@
 import { Problems } from './check';
 import { SetEntry } from '../model/entry';
 import { GeneratorKind } from '../model/fields/generator-kinds';
+import { ClusterSettings, GitGeneratorSettings } from '../model/fields/generators';
 import { PULL_REQUEST_PROVIDERS } from '../model/fields/pull-request-generator';
 import { REPOSITORY_PROVIDERS } from '../model/fields/scm-provider-generator';
 import { SetSpec } from '../model/fields/set';
 import { error, Problem, warning } from '../model/finding';
+import { selectorProblem } from '../model/selector';
 import { generatorsOf, PlacedGenerator } from '../model/set';
+import { isNoTemplate } from '../model/specs';
 import { formatPath, quote } from '../util/errors';
 import { isMap, Json, JsonMap } from '../util/json';
 import { Shape, struct } from '../util/shape';
@@ -29,6 +32,40 @@ export function* checkGenerators({ manifest: { spec } }: SetEntry): Problems {
       yield warning(at, `Argo CD ignores the template of ${formatPath(at)}`, 'move it to the outer generator');
     }
   }
+}
+
+export function* checkSelectors({ manifest: { spec } }: SetEntry): Problems {
+  const ofResults = spec.generators.map(({ selector }, index) => ({ selector, at: ['spec', 'generators', index] }));
+  const ofClusters = generatorsOf(spec).map(({ settings, at }) => ({ ...(settings as ClusterSettings), at }));
+  for (const { selector = {}, at } of [...ofResults, ...ofClusters]) {
+    const cause = isNoTemplate(JSON.stringify(selector, null, 1)) && selectorProblem(selector);
+    if (cause) {
+      yield error([...at, 'selector'], `the selector of ${formatPath(at)} is not valid: ${cause}`, 'correct it');
+    }
+  }
+}
+
+/** Argo CD holds each against paths such as `apps/web`, with Go's `path.Match`. */
+export function* checkDirectories({ manifest: { spec } }: SetEntry): Problems {
+  for (const { settings, at } of generatorsOf(spec)) {
+    const { directories = [] } = settings as GitGeneratorSettings;
+    const findsSome = directories.some(({ path, exclude }) => !exclude && !faultInDirectory(path));
+    for (const [index, { path }] of directories.entries()) {
+      const fault = faultInDirectory(path);
+      if (!fault) continue;
+      const cause = `the directory ${quote(path)} matches nothing, since ${fault.cause}`;
+      yield (findsSome ? warning : error)([...at, 'directories', index], cause, fault.fix);
+    }
+  }
+}
+
+function faultInDirectory(glob: string): Fault {
+  const trimmed = glob.replace(/^(\.?\/)+|\/+$/g, '');
+  if (trimmed !== glob) {
+    return { cause: 'no path starts with "/" or "./", or ends in "/"', fix: `write ${quote(trimmed || '*')}` };
+  }
+  const hasList = isNoTemplate(glob) && /\{[^}]*,/.test(glob);
+  return hasList ? { cause: 'a git generator has no {a,b}', fix: 'give each a path of its own' } : undefined;
 }
 
 type Fault = Pick<Problem, 'cause' | 'fix'> | undefined;

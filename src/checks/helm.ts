@@ -1,14 +1,15 @@
 /** What Helm refuses, and values that would not reach it. */
 import { Problems } from './check';
 import { lossesIn } from '../helm/lossless';
-import { Entry } from '../model/entry';
+import { readValues } from '../helm/values-reader';
+import { PlacedSource } from '../model/application';
 import { error, warning } from '../model/finding';
 import { namespaceProblem, releaseNameProblem } from '../model/names';
 import { releaseOf } from '../model/source';
 import { PlacedSpec } from '../model/specs';
 import { groupBy } from '../util/collections';
 import { formatPath, quote } from '../util/errors';
-import { JsonMap, KeyPath } from '../util/json';
+import { UnsupportedYamlError, YamlError } from '../util/yaml/source';
 
 export function* checkReleaseNames(placed: PlacedSpec): Problems {
   const { metadata, spec, isKnown } = placed;
@@ -23,31 +24,42 @@ export function* checkReleaseNames(placed: PlacedSpec): Problems {
   }
 }
 
-export function* checkValues(placed: PlacedSpec): Problems {
-  for (const { source, at: sourceAt } of placed.helmSources) {
-    const { values, valuesObject, parameters } = source.helm ?? {};
-    const at = [...sourceAt, 'helm'];
-    if (values && valuesObject) {
-      const cause = `${formatPath(at)} has both values and valuesObject, and Argo CD ignores values`;
-      yield error([...at, 'values'], cause, 'keep one');
-    }
-    if (valuesObject) yield* checkLosses(valuesObject, [...at, 'valuesObject'], placed.entry);
-    if (!parameters) continue;
-    for (const [name, { length }] of groupBy(parameters, (parameter) => parameter.name)) {
-      if (length === 1) continue;
-      const cause = `the parameter ${quote(name)} is given ${length} times and only one counts`;
-      yield warning([...at, 'parameters'], cause, 'keep one');
-    }
+export function* checkValuesFields({ source: { helm }, at }: PlacedSource): Problems {
+  if (!helm?.values || !helm.valuesObject) return;
+  const cause = `${formatPath([...at, 'helm'])} has both values and valuesObject, and Argo CD ignores values`;
+  yield error([...at, 'helm', 'values'], cause, 'keep one');
+}
+
+/** Our reader is not Helm's, so this is no error. */
+export function* checkValuesSyntax({ source: { helm }, at }: PlacedSource, { entry, isKnown }: PlacedSpec): Problems {
+  if (!helm?.values || entry.declared?.writesAllValues || !isKnown(helm.values)) return;
+  try {
+    readValues(helm.values);
+  } catch (failure) {
+    if (!(failure instanceof YamlError) || failure instanceof UnsupportedYamlError) return;
+    const place = [...at, 'helm', 'values'];
+    yield warning(place, `Helm cannot read ${formatPath(place)}: at its ${failure.message}`);
   }
 }
 
-function* checkLosses(values: JsonMap, at: KeyPath, { declared }: Entry): Problems {
+export function* checkParameters({ source: { helm }, at }: PlacedSource): Problems {
+  if (!helm?.parameters) return;
+  for (const [name, { length }] of groupBy(helm.parameters, (parameter) => parameter.name)) {
+    if (length === 1) continue;
+    const cause = `the parameter ${quote(name)} is given ${length} times and only one counts`;
+    yield warning([...at, 'helm', 'parameters'], cause, 'keep one');
+  }
+}
+
+export function* checkLosses({ source: { helm }, at }: PlacedSource, { entry: { declared } }: PlacedSpec): Problems {
+  const values = helm?.valuesObject;
+  if (!values) return;
   // Only cdk8s's YAML writer alters text, and an empty valuesObject has nothing to lose.
   const losses = lossesIn(values).filter(({ kind, path }) => path.length > 0 && (declared || kind !== 'altered'));
   const loss = losses.find(({ kind }) => kind !== 'empty') ?? losses[0];
   if (!loss) return;
 
   const problem = loss.kind === 'empty' ? warning : error;
-  const place = [...at, ...loss.path];
+  const place = [...at, 'helm', 'valuesObject', ...loss.path];
   yield problem(place, `${formatPath(place)} ${loss.reason}`, 'write the values as text, as addValues does');
 }

@@ -4,8 +4,10 @@ import {
   Check,
   forEachObject,
   forEachProject,
+  forEachRendered,
   forEachSecret,
   forEachSet,
+  forEachSource,
   forEachSpec,
   PlacedProblems,
 } from './check';
@@ -13,85 +15,161 @@ import { checkBatchesDeployedTwice, checkSelfManagement } from './claims';
 import { checkCluster, checkDuplicateClusters, checkUnknownClusters } from './cluster';
 import { checkDependencies, checkOrderingSettings } from './dependency';
 import { checkDestination } from './destination';
+import { checkDirectoryGlobs } from './directory-globs';
 import { checkDuplicateNames, checkDuplicateReleases } from './duplicates';
-import { checkGenerators } from './generator';
-import { checkReleaseNames, checkValues } from './helm';
-import { checkIgnoreDifferences } from './ignore-differences';
-import { checkMetadata, checkNamesInSpec, checkSecretLabels, checkTrackedName } from './metadata';
+import { checkGeneratedNames, checkNameVaries } from './generated-names';
+import { checkDirectories, checkGenerators, checkSelectors } from './generator';
+import { checkLosses, checkParameters, checkReleaseNames, checkValuesFields, checkValuesSyntax } from './helm';
+import { checkFieldsIgnoredBySet, checkIgnoredFields, checkIgnoredKinds } from './ignore-differences';
+import { checkMetadata, checkNamesInSpec, checkSecretLabels, checkTrackedName, checkWave } from './metadata';
 import { checkObjectSize } from './object-size';
-import { checkProject, checkWindowDurations } from './project';
-import { checkProjectUsers } from './project-users';
+import { checkOci } from './oci';
+import { checkProjectEntries, checkProjectRepeats } from './project';
+import { checkRoles } from './project-roles';
+import {
+  checkPermittedDestination,
+  checkPermittedHome,
+  checkPermittedRepositories,
+  checkProjectNamespaces,
+  checkProjectOrder,
+  ofEachUser,
+} from './project-users';
+import { checkAutoscaledReplicas, checkIgnoredObjects } from './rendered/drift';
+import { checkClientSideSizes, checkMissingNamespaces, checkPermittedObjects } from './rendered/objects';
 import {
   checkDuplicateRepositories,
   checkInheritedSettings,
   checkRepository,
   checkRepositoryUsers,
 } from './repository';
+import { checkRolloutAutomated, checkRolloutSteps } from './rollout';
 import { checkCiphertexts, checkSharedCiphertexts } from './sealed-secret';
 import { checkSecret, checkSecretVersions } from './secret';
 import { checkSecretWaves } from './secret-waves';
 import { checkSetDeletion } from './set-deletion';
-import { checkSources } from './source';
-import { checkRefs } from './source-ref';
-import { checkBackoff, checkSyncOptions } from './sync-policy';
-import { checkTemplateTexts } from './template';
-import { checkTemplateUse } from './template-use';
+import { checkSharedObjects } from './shared-objects';
+import {
+  checkChart,
+  checkFilePaths,
+  checkHelmVersion,
+  checkKubeVersion,
+  checkPath,
+  checkSourceCount,
+  checkTools,
+} from './source';
+import { checkRefFiles, checkRefNames, checkRefRevisions } from './source-ref';
+import { checkBackoff, checkNamespaceMetadata, checkOptionConflicts, checkUnknownOptions } from './sync-policy';
+import { checkSchedules, checkTimeZones, checkWindowDurations, checkWindowSelectors } from './sync-windows';
+import { checkTemplateSyntax } from './template';
+import { checkTemplateParameters, checkTemplateValues, checkUnsafeNames } from './template-parameters';
+import { checkTemplateNamespace, checkTemplatePatch, checkTemplateWaves } from './template-use';
+import { checkTriggers } from './triggers';
 import { checkUrlPasswords } from './url-password';
-import { checkVersions } from './version';
+import { checkValueFileGlobs, checkVersions } from './version';
 import { checkVersionNotice } from './version-notice';
 import { ArgoCheck } from '../model/check-names';
-import { Finding, isSwitchedOn } from '../model/finding';
+import { Finding, PlacedProblem, underControls } from '../model/finding';
 import { Inventory } from '../model/inventory';
+import { groupBy, uniqueBy } from '../util/collections';
 
-/** Every check of manifests. Synth and the commands all run this list. */
+/** Every check of manifests, by its rule. Synth and the commands all run this list. */
 export const CHECKS: readonly Check[] = [
   forEachObject(ArgoCheck.METADATA, checkMetadata),
   forEachSpec(ArgoCheck.METADATA, checkNamesInSpec),
+  forEachObject(ArgoCheck.SYNC_WAVE, checkWave),
   forEachObject(ArgoCheck.TRACKING_LABEL, checkTrackedName),
   forEachObject(ArgoCheck.OBJECT_SIZE, checkObjectSize),
   forEachObject(ArgoCheck.VERSION, checkVersions),
   forEachObject(ArgoCheck.URL_PASSWORD, checkUrlPasswords),
 
-  forEachSpec(ArgoCheck.SOURCE, checkSources),
-  forEachSpec(ArgoCheck.SOURCE_REF, checkRefs),
+  forEachSpec(ArgoCheck.SOURCE_COUNT, checkSourceCount),
+  forEachSource(ArgoCheck.CHART_SOURCE, checkChart),
+  forEachSource(ArgoCheck.OCI_SOURCE, checkOci),
+  forEachSource(ArgoCheck.SOURCE_PATH, checkPath),
+  forEachSource(ArgoCheck.SOURCE_TOOLS, checkTools),
+  forEachSource(ArgoCheck.HELM_VERSION, checkHelmVersion),
+  forEachSource(ArgoCheck.KUBE_VERSION, checkKubeVersion),
+  forEachSource(ArgoCheck.VALUE_FILE_PATH, checkFilePaths),
+  forEachSource(ArgoCheck.VERSION, checkValueFileGlobs),
+  forEachSource(ArgoCheck.DIRECTORY_GLOB, checkDirectoryGlobs),
+  forEachSource(ArgoCheck.REF_NAME, checkRefNames),
+  forEachSource(ArgoCheck.REF_FILE, checkRefFiles),
+  forEachSource(ArgoCheck.REF_REVISION, checkRefRevisions),
+
   forEachSpec(ArgoCheck.RELEASE_NAME, checkReleaseNames),
-  forEachSpec(ArgoCheck.VALUES, checkValues),
+  forEachSource(ArgoCheck.VALUES_FIELDS, checkValuesFields),
+  forEachSource(ArgoCheck.VALUES_SYNTAX, checkValuesSyntax),
+  forEachSource(ArgoCheck.LOST_VALUE, checkLosses),
+  forEachSource(ArgoCheck.REPEATED_PARAMETER, checkParameters),
+
   forEachSpec(ArgoCheck.DESTINATION, checkDestination),
-  forEachSpec(ArgoCheck.SYNC_OPTION, checkSyncOptions),
+  forEachSpec(ArgoCheck.UNKNOWN_SYNC_OPTION, checkUnknownOptions),
+  forEachSpec(ArgoCheck.SYNC_OPTION_CONFLICT, checkOptionConflicts),
+  forEachSpec(ArgoCheck.NAMESPACE_METADATA, checkNamespaceMetadata),
   forEachSpec(ArgoCheck.DURATION, checkBackoff),
-  forEachSpec(ArgoCheck.IGNORE_DIFFERENCES, checkIgnoreDifferences),
+  forEachSpec(ArgoCheck.IGNORED_KIND, checkIgnoredKinds),
+  forEachSpec(ArgoCheck.IGNORED_FIELD, checkIgnoredFields),
   forEachSpec(ArgoCheck.VERSION_NOTICE, checkVersionNotice),
 
-  forEachSet(ArgoCheck.GENERATOR, checkGenerators),
-  forEachSet(ArgoCheck.TEMPLATE, checkTemplateTexts),
-  forEachSet(ArgoCheck.TEMPLATE, checkTemplateUse),
+  forEachSet(ArgoCheck.GENERATOR_SETTINGS, checkGenerators),
+  forEachSet(ArgoCheck.GENERATOR_SELECTOR, checkSelectors),
+  forEachSet(ArgoCheck.GENERATOR_PATH, checkDirectories),
+  forEachSet(ArgoCheck.TEMPLATE_SYNTAX, checkTemplateSyntax),
+  forEachSet(ArgoCheck.TEMPLATE_PARAMETER, checkTemplateParameters),
+  forEachSet(ArgoCheck.TEMPLATE_VALUE, checkTemplateValues),
+  forEachSet(ArgoCheck.CONSTANT_NAME, checkNameVaries),
+  forEachSet(ArgoCheck.UNSAFE_NAME, checkUnsafeNames),
+  forEachSet(ArgoCheck.GENERATED_NAME, checkGeneratedNames),
+  forEachSet(ArgoCheck.TEMPLATE_NAMESPACE, checkTemplateNamespace),
+  forEachSet(ArgoCheck.TEMPLATE_WAVE, checkTemplateWaves),
+  forEachSet(ArgoCheck.TEMPLATE_PATCH, checkTemplatePatch),
+  forEachSet(ArgoCheck.ROLLOUT_STEP, checkRolloutSteps),
+  forEachSet(ArgoCheck.ROLLOUT_AUTOMATED, checkRolloutAutomated),
+  forEachSet(ArgoCheck.IGNORED_FIELD, checkFieldsIgnoredBySet),
   forEachSet(ArgoCheck.SET_DELETION, checkSetDeletion),
 
-  forEachProject(ArgoCheck.PROJECT, checkProject),
+  forEachProject(ArgoCheck.WINDOW_SCHEDULE, checkSchedules),
+  forEachProject(ArgoCheck.WINDOW_TIME_ZONE, checkTimeZones),
+  forEachProject(ArgoCheck.WINDOW_SELECTORS, checkWindowSelectors),
   forEachProject(ArgoCheck.DURATION, checkWindowDurations),
+  forEachProject(ArgoCheck.PROJECT_ROLE, checkRoles),
+  forEachProject(ArgoCheck.PROJECT_ENTRY, checkProjectEntries),
+  forEachProject(ArgoCheck.PROJECT_REPEAT, checkProjectRepeats),
 
   forEachSecret(ArgoCheck.METADATA, checkSecretLabels),
   forEachSecret(ArgoCheck.VERSION, checkSecretVersions),
-  forEachSecret(ArgoCheck.SECRET, checkSecret),
-  forEachSecret(ArgoCheck.SECRET, checkRepository),
-  forEachSecret(ArgoCheck.SECRET, checkCluster),
-  forEachSecret(ArgoCheck.SECRET, checkCiphertexts),
+  forEachSecret(ArgoCheck.SECRET_FIELDS, checkSecret),
+  forEachSecret(ArgoCheck.REPOSITORY_SETTINGS, checkRepository),
+  forEachSecret(ArgoCheck.CLUSTER_SETTINGS, checkCluster),
+  forEachSecret(ArgoCheck.CIPHERTEXT, checkCiphertexts),
 
   acrossObjects(ArgoCheck.DUPLICATE_NAME, checkDuplicateNames),
   acrossObjects(ArgoCheck.DUPLICATE_RELEASE, checkDuplicateReleases),
-  acrossObjects(ArgoCheck.PROJECT, checkProjectUsers),
+  acrossObjects(ArgoCheck.PROJECT_NAMESPACE, checkProjectNamespaces),
+  acrossObjects(ArgoCheck.FORBIDDEN_REPOSITORY, ofEachUser(checkPermittedRepositories)),
+  acrossObjects(ArgoCheck.FORBIDDEN_NAMESPACE, ofEachUser(checkPermittedHome)),
+  acrossObjects(ArgoCheck.FORBIDDEN_DESTINATION, ofEachUser(checkPermittedDestination)),
+  acrossObjects(ArgoCheck.PROJECT_ORDER, ofEachUser(checkProjectOrder)),
   acrossObjects(ArgoCheck.DEPENDENCY, checkDependencies),
   acrossObjects(ArgoCheck.ORDERING_SETTINGS, checkOrderingSettings),
   acrossObjects(ArgoCheck.CASCADE, checkCascades),
   acrossObjects(ArgoCheck.CHART_CLAIMED_TWICE, checkBatchesDeployedTwice),
   acrossObjects(ArgoCheck.SELF_MANAGEMENT, checkSelfManagement),
+  acrossObjects(ArgoCheck.SHARED_OBJECT, checkSharedObjects),
+  acrossObjects(ArgoCheck.TRIGGER, checkTriggers),
   acrossObjects(ArgoCheck.DUPLICATE_NAME, checkDuplicateClusters),
   acrossObjects(ArgoCheck.UNKNOWN_CLUSTER, checkUnknownClusters),
-  acrossObjects(ArgoCheck.SECRET, checkDuplicateRepositories),
-  acrossObjects(ArgoCheck.SECRET, checkInheritedSettings),
-  acrossObjects(ArgoCheck.SECRET, checkRepositoryUsers),
-  acrossObjects(ArgoCheck.SECRET, checkSharedCiphertexts),
-  acrossObjects(ArgoCheck.SECRET, checkSecretWaves),
+  acrossObjects(ArgoCheck.REPEATED_REPOSITORY, checkDuplicateRepositories),
+  acrossObjects(ArgoCheck.INHERITED_SETTINGS, checkInheritedSettings),
+  acrossObjects(ArgoCheck.REPOSITORY_USE, checkRepositoryUsers),
+  acrossObjects(ArgoCheck.CIPHERTEXT, checkSharedCiphertexts),
+  acrossObjects(ArgoCheck.SECRET_WAVE, checkSecretWaves),
+
+  forEachRendered(ArgoCheck.MISSING_NAMESPACE, checkMissingNamespaces),
+  forEachRendered(ArgoCheck.CLIENT_SIDE_APPLY, checkClientSideSizes),
+  forEachRendered(ArgoCheck.AUTOSCALED_REPLICAS, checkAutoscaledReplicas),
+  acrossObjects(ArgoCheck.FORBIDDEN_OBJECT, ofEachUser(checkPermittedObjects)),
+  acrossObjects(ArgoCheck.IGNORED_OBJECT, checkIgnoredObjects),
 ];
 
 export const LOCAL_CHECKS = CHECKS.filter(({ isLocal }) => isLocal);
@@ -101,12 +179,15 @@ export function runChecks(inventory: Inventory, checks: readonly Check[] = CHECK
   return checks.flatMap((check) => findingsOf(check.name, check.run(inventory)));
 }
 
-/** The problems of one check, without those that are switched off. */
-export function findingsOf(check: ArgoCheck, problems: PlacedProblems): Finding[] {
-  const findings: Finding[] = [];
-  for (const problem of problems) {
-    const finding = { ...problem, check };
-    if (isSwitchedOn(finding)) findings.push(finding);
-  }
-  return findings;
+/** The problems of one rule, as the user's controls leave them. */
+export function findingsOf(rule: ArgoCheck, problems: PlacedProblems): Finding[] {
+  return withoutRepeats(problems).flatMap((problem) => underControls({ ...problem, rule }) ?? []);
+}
+
+/** Each result of a set may bring the same problem. */
+function withoutRepeats(problems: PlacedProblems): PlacedProblem[] {
+  const byOrigin = [...groupBy(problems, ({ origin }) => origin).values()];
+  return byOrigin.flatMap((ofOne) =>
+    uniqueBy(ofOne, ({ at, cause, related }) => JSON.stringify([at, cause, related?.map(({ name }) => name)])),
+  );
 }

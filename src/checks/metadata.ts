@@ -1,7 +1,8 @@
 /** Names, labels and annotations that Kubernetes refuses. */
 import { Problems } from './check';
+import { isWave, SYNC_WAVE } from '../model/annotations';
 import { Entry } from '../model/entry';
-import { error } from '../model/finding';
+import { error, warning } from '../model/finding';
 import { ArgoTrackingMethod, trackedName } from '../model/instance';
 import { MetadataAdditions } from '../model/manifest';
 import {
@@ -55,7 +56,11 @@ export function* checkSecretLabels({ entry, labels, annotations, metadataAt }: P
   yield* checkLabels(unchecked, metadataAt, isNoTemplate);
 }
 
-function* checkLabels({ labels = {}, annotations = {} }: MetadataAdditions, at: KeyPath, isKnown: IsKnown): Problems {
+export function* checkLabels(
+  { labels = {}, annotations = {} }: MetadataAdditions,
+  at: KeyPath,
+  isKnown: IsKnown,
+): Problems {
   for (const [key, value] of Object.entries(labels)) {
     const badKey = isKnown(key) && labelKeyProblem(key);
     const badValue = isKnown(value) && labelValueProblem(value, `the value of label ${key},`);
@@ -66,6 +71,13 @@ function* checkLabels({ labels = {}, annotations = {} }: MetadataAdditions, at: 
     const cause = labelKeyProblem(key.toLowerCase(), 'annotation');
     if (cause) yield error([...at, 'annotations', key], cause, `correct ${formatPath([...at, 'annotations', key])}`);
   }
+}
+
+export function* checkWave({ manifest: { metadata } }: Entry): Problems {
+  const wave = metadata.annotations?.[SYNC_WAVE];
+  if (wave === undefined || isWave(wave) || !isNoTemplate(wave)) return;
+  const cause = `the sync wave ${quote(wave)} is no whole number, so Argo CD takes it for 0`;
+  yield warning(['metadata', 'annotations', SYNC_WAVE], cause, 'write it as "1" or "-1"');
 }
 
 export function* checkTrackedName({ manifest, instance }: Entry): Problems {

@@ -2,43 +2,74 @@
 import { between, PlacedProblems, Problems } from './check';
 import { clusterOf, IN_CLUSTER, repositoriesOf } from '../model/application';
 import { Cluster } from '../model/cluster';
-import { Entry, ProjectEntry } from '../model/entry';
+import { ProjectEntry } from '../model/entry';
 import { error, Problem, warning } from '../model/finding';
 import { Inventory } from '../model/inventory';
 import { KnownSecrets } from '../model/known-secrets';
 import { KnownDestination, ProjectRules } from '../model/project-rules';
 import { mayBeOf, withScoped } from '../model/project-scope';
-import { homeOf, usersOf } from '../model/project-users';
+import { generatedUsersOf, homeOf, usersOf } from '../model/project-users';
 import { PlacedSpec } from '../model/specs';
 import { comesAfter } from '../model/waves';
 import { unique } from '../util/collections';
 import { quote } from '../util/errors';
 import { KeyPath } from '../util/json';
+import { memoize } from '../util/memoize';
 
 /** A project, with what adds to it. */
-interface Judge {
+export interface Judge {
   readonly project: ProjectEntry;
   readonly rules: ProjectRules;
   readonly secrets: KnownSecrets;
+  /** Applications, sets' templates, and what their lists make of those. */
+  readonly users: readonly PlacedSpec[];
+  readonly inventory: Inventory;
 }
 
-export function* checkProjectUsers(inventory: Inventory): PlacedProblems {
-  for (const project of inventory.projects) {
+const judgesIn = memoize((inventory: Inventory): Judge[] =>
+  inventory.projects.map((project) => {
+    const { name } = project.manifest.metadata;
     const secrets = inventory.secretsFor(project);
-    const judge = { project, secrets, rules: new ProjectRules(withScoped(project.manifest, secrets)) };
-    for (const user of usersOf(inventory, project, project.manifest.metadata.name)) {
-      const problems = [
-        ...checkRepositories(user, judge),
-        ...checkHome(user, judge),
-        ...checkDestination(user, judge),
-        ...checkOrder(user.entry, project, inventory),
-      ];
-      for (const problem of problems) yield between([user.entry, project], problem);
+    const users = [...usersOf(inventory, project, name), ...generatedUsersOf(inventory, project, name)];
+    return { project, secrets, users, inventory, rules: new ProjectRules(withScoped(project.manifest, secrets)) };
+  }),
+);
+
+/** A check that looks at each user of each project. */
+export function ofEachUser(look: (user: PlacedSpec, judge: Judge) => Problems): (all: Inventory) => PlacedProblems {
+  return function* (inventory) {
+    for (const judge of judgesIn(inventory)) {
+      for (const user of judge.users) {
+        for (const problem of look(user, judge)) yield between([user.entry, judge.project], problem);
+      }
     }
+  };
+}
+
+/** Argo CD's namespace is known if an instance says it, and likely if the project's users are there. */
+export function* checkProjectNamespaces(inventory: Inventory): PlacedProblems {
+  for (const { project, users } of judgesIn(inventory)) {
+    const { instance, manifest } = project;
+    const { name, namespace } = manifest.metadata;
+    if (!namespace || namespace === instance.namespace) continue;
+    const atHome = users.filter((user) => homeOf(user) === instance.namespace);
+    if (atHome.length === 0 && !instance.isShared) continue;
+
+    const isNeeded = atHome.some(({ entry }) => entry.instance === instance && entry.declared?.project);
+    const hasStandIn = name === 'default' || inventory.projects.some((other) => isNamesake(other, project));
+    const level = instance.isShared && isNeeded && !hasStandIn ? error : warning;
+    const cause = `Argo CD reads projects only in its own namespace, ${quote(instance.namespace)}`;
+    const fix = 'put the project there, and list other namespaces in sourceNamespaces';
+    yield between([project], level(['metadata', 'namespace'], cause, fix));
   }
 }
 
-function* checkRepositories({ spec, within, isKnown }: PlacedSpec, { project, rules, secrets }: Judge): Problems {
+function isNamesake(other: ProjectEntry, project: ProjectEntry): boolean {
+  return other !== project && other.manifest.metadata.name === project.manifest.metadata.name;
+}
+
+export function* checkPermittedRepositories(user: PlacedSpec, { project, rules, secrets }: Judge): Problems {
+  const { spec, within, isKnown } = user;
   for (const url of unique(repositoriesOf(spec)).filter(isKnown)) {
     if (rules.permitsRepository(url)) continue;
     const refusal = forbidden(project, [...within, 'spec'], `the repository ${quote(url)}`, 'sourceRepos');
@@ -47,28 +78,21 @@ function* checkRepositories({ spec, within, isKnown }: PlacedSpec, { project, ru
   }
 }
 
-function* checkHome(user: PlacedSpec, { project, rules }: Judge): Problems {
+export function* checkPermittedHome(user: PlacedSpec, { project, rules }: Judge): Problems {
   const home = homeOf(user);
   const isAlwaysAllowed = ['', project.instance.namespace, project.manifest.metadata.namespace].includes(home);
   if (isAlwaysAllowed || rules.permitsNamespace(home)) return;
-  yield forbidden(
-    project,
-    ['metadata', 'namespace'],
-    `Applications in the namespace ${quote(home)}`,
-    'sourceNamespaces',
-  );
+  const what = `Applications in the namespace ${quote(home)}`;
+  yield forbidden(project, ['metadata', 'namespace'], what, 'sourceNamespaces');
 }
 
-function* checkDestination(user: PlacedSpec, { project, rules, secrets }: Judge): Problems {
+export function* checkPermittedDestination(user: PlacedSpec, { project, rules, secrets }: Judge): Problems {
   const { name, server = '', namespace = '' } = user.spec.destination;
   const { metadata, spec } = project.manifest;
   const at = [...user.within, 'spec', 'destination'];
   const clusters = secrets.clustersAt(user.spec.destination);
-  if (
-    spec.permitOnlyProjectScopedClusters &&
-    clusters.length > 0 &&
-    !clusters.some((each) => mayBeOf(metadata.name, each.project))
-  ) {
+  const isOfOthers = clusters.length > 0 && !clusters.some((each) => mayBeOf(metadata.name, each.project));
+  if (spec.permitOnlyProjectScopedClusters && isOfOthers) {
     const cluster = clusters[0].secret.entry.origin.name;
     const cause = `the project ${project.origin.name} permits only its own clusters, and ${cluster} is not one`;
     yield error(at, cause, "set that cluster's project");
@@ -81,40 +105,37 @@ function* checkDestination(user: PlacedSpec, { project, rules, secrets }: Judge)
   const mayBeRenamed = isOwnCluster && clusters.length === 0;
   if (isPermitted && (!mayBeRenamed || rules.permitsDestination({ ...destination, name: 'in-cluster' }))) return;
 
-  const refusal = forbidden(
-    project,
-    at,
-    `the namespace ${quote(namespace)} on ${quote(name || server)}`,
-    'destinations',
-  );
+  const what = `the namespace ${quote(namespace)} on ${quote(name || server)}`;
+  const refusal = forbidden(project, at, what, 'destinations');
   const reliesOnScoped = spec.permitOnlyProjectScopedClusters || (!spec.destinations?.length && !isOwnCluster);
   if (isPermitted) yield unless("Argo CD's own cluster has been renamed", refusal);
   else if (reliesOnScoped && clusters.length === 0) yield unless('a Secret elsewhere gives it that cluster', refusal);
   else yield refusal;
 }
 
-function forbidden({ origin }: ProjectEntry, at: KeyPath, what: string, field: string): Problem {
-  return error(at, `the project ${origin.name} forbids ${what}`, `add it to ${field}, or set allowWhatIsUsed`);
+function forbidden({ origin, declared }: ProjectEntry, at: KeyPath, what: string, field: string): Problem {
+  const fix = declared?.allowsWhatIsUsed
+    ? `allow it in ${field}, since allowWhatIsUsed lifts no denial and adds only what is known at synth`
+    : `add it to ${field}, or set allowWhatIsUsed`;
+  return error(at, `the project ${origin.name} forbids ${what}`, fix);
 }
 
 function unless(condition: string, refusal: Problem): Problem {
   return { ...refusal, level: 'warning', cause: `unless ${condition}, ${refusal.cause}` };
 }
 
-function knownDestinationOf(
-  { spec: { destination }, isKnown }: PlacedSpec,
-  clusters: readonly Cluster[],
-): KnownDestination {
+export function knownDestinationOf(user: PlacedSpec, clusters: readonly Cluster[]): KnownDestination {
+  const { destination } = user.spec;
   const ifKnown = (given: string | undefined): string | undefined =>
-    given !== undefined && isKnown(given) ? given : undefined;
+    given !== undefined && user.isKnown(given) ? given : undefined;
   const namespace = ifKnown(destination.namespace ?? '');
   if (clusters.length === 1) return { name: clusters[0].name, server: clusters[0].server, namespace };
 
-  const server = clusterOf(destination) === IN_CLUSTER ? IN_CLUSTER : destination.server;
+  const server = clusterOf(destination) === IN_CLUSTER ? IN_CLUSTER : clusterOf({ server: destination.server });
   return { name: ifKnown(destination.name || undefined), server: ifKnown(server || undefined), namespace };
 }
 
-function* checkOrder(user: Entry, project: ProjectEntry, inventory: Inventory): Problems {
+export function* checkProjectOrder({ entry: user }: PlacedSpec, { project, inventory }: Judge): Problems {
   // Argo CD makes this one itself.
   if (project.manifest.metadata.name === 'default') return;
   const { name } = project.origin;

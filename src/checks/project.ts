@@ -1,63 +1,79 @@
-/** What a project can show by itself. */
+/** The lists of a project, by the rules of Argo CD's `ValidateProject`. */
 import { Problems } from './check';
 import { IN_CLUSTER } from '../model/application';
-import { isCron } from '../model/cron';
 import { ProjectEntry } from '../model/entry';
-import { ProjectSpec } from '../model/fields/project';
-import { error, warning } from '../model/finding';
-import { Manifest } from '../model/manifest';
-import { isGoDuration } from '../model/names';
-import { groupBy } from '../util/collections';
+import { ArgoDestinationServiceAccount, ArgoSyncWindow } from '../model/fields/project';
+import { Problem, warning } from '../model/finding';
+import { isGlob } from '../model/glob';
+import { keyOfDestination } from '../model/project-rules';
 import { quote } from '../util/errors';
+import { KeyPath } from '../util/json';
 
-export function* checkProject({ manifest }: ProjectEntry): Problems {
-  yield* checkWindows(manifest.spec);
-  yield* checkRoles(manifest);
-  for (const [index, { server, name }] of (manifest.spec.destinations ?? []).entries()) {
-    if (server || name) continue;
-    const cause = `destinations[${index}] names no cluster, so it allows nothing`;
-    yield warning(['spec', 'destinations', index], cause, `give a server, such as "${IN_CLUSTER}", or a name`);
-  }
+/** Only Argo CD's own API validates a project. One that kubectl or a parent applies works, so this is no error. */
+export function refusedByApi(at: KeyPath, fault: string, fix: string): Problem {
+  return warning(at, `${fault}, so Argo CD's UI and CLI cannot change the project or give it a token`, fix);
 }
 
-export function* checkWindowDurations({ manifest }: ProjectEntry): Problems {
-  for (const [index, { duration }] of (manifest.spec.syncWindows ?? []).entries()) {
-    if (isGoDuration(duration)) continue;
-    const cause = `the sync window's duration ${quote(duration)} is no duration`;
-    yield error(['spec', 'syncWindows', index, 'duration'], cause, 'write it as "30m" or "48h"');
-  }
-}
-
-function* checkWindows({ syncWindows = [] }: ProjectSpec): Problems {
-  for (const [index, { schedule, applications, namespaces, clusters }] of syncWindows.entries()) {
-    const at = ['spec', 'syncWindows', index];
-    if (!isCron(schedule)) {
-      const cause = `the sync window's schedule ${quote(schedule)} is not five cron fields`;
-      yield error([...at, 'schedule'], cause, 'write it as "0 22 * * 1-5"');
+export function* checkProjectEntries({ manifest: { spec } }: ProjectEntry): Problems {
+  for (const [index, { server = '', name, namespace }] of (spec.destinations ?? []).entries()) {
+    const at = ['spec', 'destinations', index];
+    const subject = `destinations[${index}]`;
+    if (!server && !name) {
+      const fix = `give a server, such as "${IN_CLUSTER}", or a name`;
+      yield warning(at, `${subject} names no cluster, so it allows nothing`, fix);
+    } else if (!name && server.endsWith('/')) {
+      const cause = `${subject} has a server that ends in "/", and Argo CD compares it with addresses that do not`;
+      yield warning([...at, 'server'], cause, 'remove the "/"');
     }
-    if (![applications, namespaces, clusters].some((targets) => targets?.length)) {
-      const cause = `the sync window ${quote(schedule)} applies to nothing`;
-      yield warning(at, cause, 'give applications, namespaces or clusters');
-    }
+    if ([server, name, namespace].includes('!*')) yield refusedByApi(at, `${subject} has "!*"`, 'remove it');
+  }
+  if (spec.sourceRepos?.includes('!*')) {
+    yield refusedByApi(['spec', 'sourceRepos'], 'sourceRepos has "!*"', 'remove it');
+  }
+
+  for (const [index, account] of (spec.destinationServiceAccounts ?? []).entries()) {
+    const fault = faultInAccount(account);
+    const at = ['spec', 'destinationServiceAccounts', index];
+    if (fault) yield refusedByApi(at, `destinationServiceAccounts[${index}] ${fault}`, 'correct it');
   }
 }
 
-function* checkRoles({ metadata, spec }: Manifest<ProjectSpec>): Problems {
-  const at = ['spec', 'roles'];
-  for (const [name, roles] of groupBy(spec.roles ?? [], (role) => role.name)) {
-    if (roles.length > 1) yield warning(at, `the role ${quote(name)} is given ${roles.length} times`, 'merge them');
+function faultInAccount(account: ArgoDestinationServiceAccount): string | undefined {
+  const { server, namespace = '', defaultServiceAccount } = account;
+  const badPattern = [server, namespace].find((pattern) => pattern.includes('!') || !isGlob(pattern));
+  if (badPattern !== undefined) return `has ${quote(badPattern)}, and takes only a glob with no "!"`;
+  const isName = defaultServiceAccount.trim() !== '' && !/[!*[\]{}\\/]/.test(defaultServiceAccount);
+  return isName ? undefined : `has ${quote(defaultServiceAccount)}, which is no service account`;
+}
 
-    const subject = `proj:${metadata.name}:${name}`;
-    const form = `p, ${subject}, <resource>, <action>, ${metadata.name}/<object>, allow`;
-    for (const policy of roles.flatMap(({ policies = [] }) => policies)) {
-      if (isPolicyFor(subject, policy)) continue;
-      yield warning(at, `the policy ${quote(policy)} is not of the form "${form}"`, 'correct it');
-    }
+export function* checkProjectRepeats({ manifest: { spec } }: ProjectEntry): Problems {
+  const { destinations = [], destinationServiceAccounts = [], roles = [], syncWindows = [] } = spec;
+  yield* checkRepeats(['spec', 'destinations'], 'destination', destinations.map(keyOfDestination));
+  yield* checkRepeats(['spec', 'sourceRepos'], 'repository', spec.sourceRepos);
+  yield* checkRepeats(['spec', 'sourceNamespaces'], 'source namespace', spec.sourceNamespaces);
+  yield* checkRepeats(['spec', 'syncWindows'], 'sync window', syncWindows.map(keyOfWindow));
+  const accounts = destinationServiceAccounts.map(keyOfDestination);
+  yield* checkRepeats(['spec', 'destinationServiceAccounts'], 'service account for', accounts);
+
+  const roleNames = roles.map(({ name }) => name);
+  yield* checkRepeats(['spec', 'roles'], 'role', roleNames);
+  for (const [index, { policies = [], groups }] of roles.entries()) {
+    const evenlySpaced = policies.map((policy) => policy.replace(/ *, */g, ', '));
+    yield* checkRepeats(['spec', 'roles', index, 'policies'], 'policy', evenlySpaced);
+    yield* checkRepeats(['spec', 'roles', index, 'groups'], 'group', groups);
   }
 }
 
-function isPolicyFor(subject: string, policy: string): boolean {
-  const parts = policy.split(',').map((part) => part.trim());
-  const [type, who, , , , effect] = parts;
-  return parts.length === 6 && type === 'p' && who === subject && ['allow', 'deny'].includes(effect);
+function* checkRepeats(at: KeyPath, what: string, keys: readonly string[] = []): Problems {
+  const seen = new Set<string>();
+  for (const [index, key] of keys.entries()) {
+    if (seen.has(key)) yield refusedByApi([...at, index], `the ${what} ${quote(key)} is given twice`, 'keep one');
+    seen.add(key);
+  }
+}
+
+function keyOfWindow(window: ArgoSyncWindow): string {
+  const { kind, schedule, duration, timeZone = '', applications = [], namespaces = [], clusters = [] } = window;
+  const selectors = [applications, namespaces, clusters].join(window.andOperator ? ' and ' : ' or ');
+  return `${kind} ${schedule} ${duration} ${timeZone} for ${selectors}`;
 }

@@ -20,6 +20,7 @@ import { getKey } from '../util/json';
 import { fieldAt, flag, integer, Shape } from '../util/shape';
 import { nearest } from '../util/suggest';
 
+const BASE64 = /^([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
 const GO_BOOLEAN = /^(1|t|T|true|True|TRUE|0|f|F|false|False|FALSE)$/;
 
 /** The first release that reads each of the newer types. */
@@ -37,12 +38,22 @@ export function* checkSecret(secret: PlacedSecret): Problems {
     yield warning(['metadata', 'namespace'], cause, 'remove metadata.namespace');
   }
 
+  yield* checkEncoding(secret);
   const addressKey = secret.type === 'cluster' ? 'server' : 'url';
   if (!mayHave(secret, addressKey)) yield error([], `its Secret has no ${addressKey}`, 'give one');
   for (const key of secret.fields.keys()) {
     const field = fieldAt(shapeOfData(secret), key);
     const problem = field ? problemWithValue(secret, key, field) : problemWithKey(secret, key);
     if (problem) yield problem;
+  }
+}
+
+function* checkEncoding(secret: PlacedSecret): Problems {
+  for (const [key, encoded] of Object.entries(secret.entry.manifest.data ?? {})) {
+    const isPlaceholder = textOf(secret, key) === undefined;
+    if (isPlaceholder || BASE64.test(encoded.replace(/[\r\n]/g, ''))) continue;
+    const cause = `the key ${quote(key)} of data is not base64, which Kubernetes refuses`;
+    yield error(['data', key], cause, 'encode it, or move it to stringData');
   }
 }
 

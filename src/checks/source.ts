@@ -1,31 +1,28 @@
 /** Sources that Argo CD cannot fetch or render. */
+import { posix } from 'path';
 import { Problems } from './check';
-import { checkOci } from './oci';
 import { PlacedSource } from '../model/application';
 import { error, warning } from '../model/finding';
-import { toolsNamedBy } from '../model/source';
+import { predates } from '../model/instance';
+import { filesReadBy, refOf, toolsNamedBy } from '../model/source';
 import { PlacedSpec } from '../model/specs';
 import { formatPath, quote } from '../util/errors';
 
-export function* checkSources(placed: PlacedSpec): Problems {
-  const { spec, sources } = placed;
-  const at = [...placed.within, 'spec'];
-  if (sources.length === 0) yield error(at, 'it has no source', 'give sources or sourceHydrator');
+/** What Kubernetes's `ParseGeneric` takes, which Argo CD calls from 3.1 on. */
+const KUBE_VERSION = /^\s*v?(0|[1-9]\d*)\.\d/;
+
+export function* checkSourceCount({ spec, sources, within }: PlacedSpec): Problems {
+  if (sources.length === 0) yield error([...within, 'spec'], 'it has no source', 'give sources or sourceHydrator');
   if (spec.source && spec.sources?.length) {
-    yield error([...at, 'source'], 'it has both source and sources, and Argo CD ignores source', 'keep one');
-  }
-  if (spec.sourceHydrator && /^[./]?$/.test(spec.sourceHydrator.syncSource.path)) {
-    yield error([...at, 'sourceHydrator'], 'sourceHydrator.syncSource.path may not be the root', 'name a folder');
-  }
-  for (const source of sources) {
-    yield* checkChart(source, placed);
-    yield* checkOci(source, placed);
-    yield* checkFolder(source, placed);
-    yield* checkTools(source);
+    yield error(
+      [...within, 'spec', 'source'],
+      'it has both source and sources, and Argo CD ignores source',
+      'keep one',
+    );
   }
 }
 
-function* checkChart({ source, at }: PlacedSource, { isKnown }: PlacedSpec): Problems {
+export function* checkChart({ source, at }: PlacedSource, { isKnown }: PlacedSpec): Problems {
   const { repoURL, chart, path, targetRevision } = source;
   if (!chart) return;
   const isOci = repoURL.startsWith('oci://');
@@ -46,7 +43,7 @@ function* checkChart({ source, at }: PlacedSource, { isKnown }: PlacedSpec): Pro
   }
 }
 
-function* checkFolder({ source, at }: PlacedSource, { spec }: PlacedSpec): Problems {
+export function* checkPath({ source, at }: PlacedSource, { spec, within, entry, isKnown }: PlacedSpec): Problems {
   const { repoURL, chart, path, ref } = source;
   if (!repoURL.trim()) yield error([...at, 'repoURL'], `${formatPath(at)} has no repository`, 'give its url');
   if (chart) return;
@@ -55,15 +52,60 @@ function* checkFolder({ source, at }: PlacedSource, { spec }: PlacedSpec): Probl
   if (!path && !onlyLends) {
     yield error([...at, 'path'], `${formatPath(at)} has no path`, 'give one, or "." for the root');
   }
-  if (path && /^\/|^\.\.(\/|$)/.test(path)) {
+  // A template may stand for several folders.
+  if (path && (/^\/|^\.\.(\/|$)/.test(path) || (isKnown(path) && leadsOut(path)))) {
     const cause = `${formatPath(at)} has the path ${quote(path)}, which Argo CD refuses`;
     yield error([...at, 'path'], cause, `write it from the repository's root, with no leading "/" or ".."`);
   }
+
+  const synced = spec.sourceHydrator?.syncSource.path;
+  if (synced !== undefined && /^[./]?$/.test(synced) && !predates(entry.instance, '3.2')) {
+    const cause = 'sourceHydrator.syncSource.path may not be the root from Argo CD 3.2 on';
+    yield error([...within, 'spec', 'sourceHydrator'], cause, 'name a folder');
+  }
 }
 
-function* checkTools({ source, at }: PlacedSource): Problems {
-  const tools = toolsNamedBy(source);
+export function* checkFilePaths(placed: PlacedSource, { isKnown }: PlacedSpec): Problems {
+  const { chart, path = '' } = placed.source;
+  for (const { text, at } of filesReadBy(placed)) {
+    const ref = refOf(text);
+    const folder = chart || ref !== undefined || text.startsWith('/') ? '.' : path;
+    const fromRoot = `${folder}/${ref === undefined ? text : text.slice(`$${ref}`.length)}`;
+    const isPlain = isKnown(fromRoot) && !/[$:]/.test(fromRoot);
+    if (!isPlain || leadsOut(folder) || !leadsOut(fromRoot)) continue;
+    const cause = `the file ${quote(text)} is outside the ${chart && !ref ? 'chart' : 'repository'}`;
+    yield error(at, `${cause}, which Argo CD refuses`, 'correct the path, or use HelmValueFile.fromGit');
+  }
+}
+
+function leadsOut(path: string): boolean {
+  return /^\.\.(\/|$)/.test(posix.normalize(path));
+}
+
+export function* checkTools({ source, at }: PlacedSource): Problems {
+  if (!source.kustomize && !source.directory && !source.plugin) return;
+  const tools = toolsNamedBy(source, { isListed: at.includes('sources') });
   if (tools.length < 2) return;
   const cause = `${formatPath(at)} has settings for ${tools.join(' and ')}, and Argo CD takes one tool`;
   yield error([...at, tools[0]], cause, 'keep one');
+}
+
+export function* checkHelmVersion({ source, at }: PlacedSource, { isKnown, entry }: PlacedSpec): Problems {
+  const version = source.helm?.version;
+  if (!version || !isKnown(version)) return;
+  const versions = predates(entry.instance, '3.5') ? ['v3'] : ['v3', 'v4'];
+  if (versions.includes(version)) return;
+  const cause = `Argo CD has no Helm version ${quote(version)}`;
+  yield error([...at, 'helm', 'version'], cause, `write ${versions.map(quote).join(' or ')}, or leave it out`);
+}
+
+export function* checkKubeVersion({ source, at }: PlacedSource, { isKnown, entry }: PlacedSpec): Problems {
+  const tool = source.kustomize?.kubeVersion ? 'kustomize' : 'helm';
+  const version = source[tool]?.kubeVersion;
+  if (!version || !isKnown(version) || KUBE_VERSION.test(version)) return;
+  // Older releases only hand it to Helm, which takes a bare number too.
+  const mayPass = predates(entry.instance, '3.1') && (tool === 'kustomize' || /^v?\d/.test(version));
+  if (mayPass) return;
+  const cause = `the kubeVersion ${quote(version)} is no version`;
+  yield error([...at, tool, 'kubeVersion'], cause, `write it as "1.34", or leave it out to get the cluster's own`);
 }

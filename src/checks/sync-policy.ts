@@ -15,28 +15,36 @@ const MISPLACED = new Map([
   ['ServerSideDiff', 'the annotation argocd.argoproj.io/compare-options'],
 ]);
 
-export function* checkSyncOptions({ spec, within, isKnown }: PlacedSpec): Problems {
-  const { syncOptions = [], managedNamespaceMetadata } = spec.syncPolicy ?? {};
-  const at = [...within, 'spec', 'syncPolicy'];
-
-  for (const option of syncOptions.filter((each) => !KNOWN_SYNC_OPTIONS.has(each) && isKnown(each))) {
-    yield* checkUnknownOption(option, [...at, 'syncOptions', syncOptions.indexOf(option)]);
-  }
-  if (syncOptions.length > 1) yield* checkConflicts(syncOptions, at);
-  if (managedNamespaceMetadata && !createsNamespace(spec) && syncOptions.every(isKnown)) {
-    yield warning(at, 'managedNamespaceMetadata does nothing without createNamespace', 'set that too');
+export function* checkUnknownOptions({ spec, within, isKnown }: PlacedSpec): Problems {
+  const options = spec.syncPolicy?.syncOptions ?? [];
+  for (const option of options.filter((each) => !KNOWN_SYNC_OPTIONS.has(each) && isKnown(each))) {
+    yield* checkUnknownOption(option, [...within, 'spec', 'syncPolicy', 'syncOptions', options.indexOf(option)]);
   }
 }
 
-function* checkConflicts(options: readonly string[], at: KeyPath): Problems {
+export function* checkOptionConflicts({ spec, within }: PlacedSpec): Problems {
+  const options = spec.syncPolicy?.syncOptions ?? [];
+  if (options.length < 2) return;
+  const at = [...within, 'spec', 'syncPolicy'];
   for (const [name, given] of groupBy(new Set(options), syncOptionName)) {
     if (given.length > 1) {
       yield warning(at, `the sync option ${name} is given as ${given.join(' and as ')}`, 'keep one');
     }
   }
+  if (options.includes('Replace=true') && options.includes('ServerSideApply=true')) {
+    const cause = 'replace wins over serverSideApply, so each object is replaced whole and none is applied';
+    yield warning(at, cause, 'keep one');
+  }
 }
 
-/** Argo CD ignores an option that it does not know, so a slip would pass in silence. */
+export function* checkNamespaceMetadata({ spec, within, isKnown }: PlacedSpec): Problems {
+  if (!spec.syncPolicy?.managedNamespaceMetadata || createsNamespace(spec)) return;
+  if (!(spec.syncPolicy.syncOptions ?? []).every(isKnown)) return;
+  const cause = 'managedNamespaceMetadata does nothing without createNamespace';
+  yield warning([...within, 'spec', 'syncPolicy'], cause, 'set that too');
+}
+
+/** Argo CD ignores an option that it does not know, so a typo would pass in silence. */
 function* checkUnknownOption(option: string, at: KeyPath): Problems {
   if (isDefaultSyncOption(option)) return;
   const rightPlace = MISPLACED.get(syncOptionName(option));

@@ -3,40 +3,32 @@ import { Problems } from './check';
 import { SYNC_WAVE } from '../model/annotations';
 import { sourcesOf } from '../model/application';
 import { SetEntry } from '../model/entry';
-import { ArgoRolloutType, SetSpec } from '../model/fields/set';
 import { warning } from '../model/finding';
-import { effectiveTemplatesOf, generatorsOf } from '../model/set';
+import { effectiveTemplatesOf, outerGeneratorsOf, templatesOf } from '../model/set';
 import { isNoTemplate } from '../model/specs';
+import { quote } from '../util/errors';
 
-export function* checkTemplateUse({ manifest: { spec } }: SetEntry): Problems {
-  yield* checkNameVaries(spec);
-  yield* checkOrdering(spec);
-  yield* checkPatch(spec);
-}
-
-function* checkNameVaries(set: SetSpec): Problems {
-  const generators = generatorsOf(set).map(({ settings }) => settings);
-  const isNamedElsewhere = Boolean(set.templatePatch) || generators.some(({ template }) => template?.metadata.name);
-  const makesOne = generators.length === 1 && generators[0].elements?.length === 1;
-  if (isNamedElsewhere || makesOne || !isNoTemplate(set.template.metadata.name ?? '')) return;
-
-  const cause = "the template's name holds no parameter, and Argo CD refuses two Applications of one name";
-  yield warning(['spec', 'template', 'metadata'], cause, 'put one in it');
-}
-
-function* checkOrdering(set: SetSpec): Problems {
-  if (set.strategy?.rollingSync && set.strategy.type !== ArgoRolloutType.ROLLING_SYNC) {
-    const fix = 'set strategy.type to ArgoRolloutType.ROLLING_SYNC';
-    yield warning(['spec', 'strategy'], 'strategy.rollingSync does nothing by itself', fix);
+export function* checkTemplateNamespace({ manifest: { metadata, spec } }: SetEntry): Problems {
+  for (const { template, at } of templatesOf(spec, outerGeneratorsOf(spec))) {
+    const { namespace } = template.metadata;
+    const maySuit = namespace === metadata.namespace || (!metadata.namespace && isNoTemplate(namespace ?? ''));
+    if (!namespace || maySuit) continue;
+    const cause = `Argo CD makes the Applications in the set's own namespace, and not in ${quote(namespace)}`;
+    const fix = 'remove it; use destination.namespace for the workload, or move the set';
+    yield warning([...at, 'metadata', 'namespace'], cause, fix);
   }
-  for (const { template, at } of effectiveTemplatesOf(set)) {
+}
+
+export function* checkTemplateWaves({ manifest: { spec } }: SetEntry): Problems {
+  for (const { template, at } of effectiveTemplatesOf(spec)) {
     if (template.metadata.annotations?.[SYNC_WAVE] === undefined) continue;
     const cause = 'a sync wave does nothing on generated Applications';
     yield warning([...at, 'metadata', 'annotations'], cause, 'order them with strategy.rollingSync');
   }
 }
 
-function* checkPatch({ templatePatch, template }: SetSpec): Problems {
+export function* checkTemplatePatch({ manifest: { spec } }: SetEntry): Problems {
+  const { templatePatch, template } = spec;
   if (!templatePatch) return;
   const at = ['spec', 'templatePatch'];
   const patches = (field: string): boolean => new RegExp(`(^|[\\s{,])"?${field}"?:`).test(templatePatch);

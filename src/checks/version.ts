@@ -1,15 +1,15 @@
 /** What the instance's version lacks. */
 import { Problems } from './check';
 import { howToAvoidArtifact } from './oci';
-import { sourcesOf } from '../model/application';
+import { PlacedSource, sourcesOf } from '../model/application';
 import { Entry } from '../model/entry';
 import { ApplicationSpec } from '../model/fields/application';
-import { error } from '../model/finding';
+import { error, warning } from '../model/finding';
 import { Instance, predates } from '../model/instance';
 import { shapeOf } from '../model/manifest';
-import { writtenSpecsOf } from '../model/specs';
+import { PlacedSpec, writtenSpecsOf } from '../model/specs';
 import { KNOWN_SYNC_OPTIONS } from '../model/sync-options';
-import { formatPath } from '../util/errors';
+import { formatPath, quote } from '../util/errors';
 import { JsonMap, KeyPath } from '../util/json';
 import { memoize } from '../util/memoize';
 import { fieldAt, Shape } from '../util/shape';
@@ -67,6 +67,18 @@ const hasNewerPartThan = memoize((instance: Instance) => {
   });
   return hasNewerPart;
 });
+
+/** An older release takes a glob for the name of one file. */
+export function* checkValueFileGlobs({ source: { helm }, at }: PlacedSource, { entry, isKnown }: PlacedSpec): Problems {
+  if (!helm?.valueFiles || !predates(entry.instance, '3.4')) return;
+  for (const [index, file] of helm.valueFiles.entries()) {
+    if (!/[*?[]/.test(file) || file.includes('://') || !isKnown(file)) continue;
+    // A file's name may hold the other two signs.
+    const level = file.includes('*') && !helm.ignoreMissingValueFiles ? error : warning;
+    const cause = `the glob ${quote(file)} needs Argo CD 3.4 and the instance is ${entry.instance.version}`;
+    yield level([...at, 'helm', 'valueFiles', index], cause, 'name each file, or upgrade');
+  }
+}
 
 /** Old fields that have learnt new values. */
 function* featuresInValues(spec: ApplicationSpec, at: KeyPath): Iterable<Feature> {

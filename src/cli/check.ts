@@ -1,57 +1,83 @@
-import { readAllInputs } from './inputs';
+import { readInputsWithFaults } from './inputs';
 import { Log } from './log';
+import { printResult } from './output';
 import { findingsOf, runChecks } from '../checks/list';
 import { unknownField } from '../checks/unknown-fields';
 import { ArgoCheck } from '../model/check-names';
-import { Finding, PlacedProblem } from '../model/finding';
+import { Controls } from '../model/controls';
+import { describeFinding, Finding, isError, PlacedProblem } from '../model/finding';
 import { inventoryOfFiles } from '../model/from-files';
 import { ArgoTrackingMethod, instanceWith } from '../model/instance';
+import { Inventory } from '../model/inventory';
+import { withoutCredentials } from '../util/credentials';
 
-export interface CheckOptions {
+const JSON_VERSION = 1;
+
+export interface CheckOptions extends Controls {
   readonly argocdVersion?: string;
   readonly argocdNamespace?: string;
   readonly trackingMethod?: ArgoTrackingMethod;
   readonly namespace?: string;
-  readonly disable?: ArgoCheck[];
-  readonly strict?: boolean;
+  readonly format: 'text' | 'json';
 }
 
 /** Whether the input passes. */
 export async function runCheck(paths: readonly string[], options: CheckOptions): Promise<boolean> {
-  const { argocdVersion, argocdNamespace, trackingMethod, namespace, disable, strict } = options;
-  const log = new Log();
-  const unknownFields: PlacedProblem[] = [];
-  const { inventory, findings: unread } = inventoryOfFiles(await readAllInputs(paths, log), {
-    instance: instanceWith({ version: argocdVersion, namespace: argocdNamespace, trackingMethod }),
-    namespace,
-    disabledChecks: disable,
-    onUnknownField: (origin, at, known) => unknownFields.push({ ...unknownField(at, known), origin }),
-  });
+  const { inventory, findings } = await checkFiles(paths, options);
   const { entries } = inventory;
-  if (entries.length + unread.length + log.errors === 0) {
+  if (entries.length + findings.length === 0) {
     throw new Error('there is no Application, AppProject or ApplicationSet in the input, and no Secret for Argo CD');
   }
 
-  const findings = [...unread, ...findingsOf(ArgoCheck.VERSION, unknownFields), ...runChecks(inventory)];
-  for (const finding of findings.sort(byPlace)) log.report(finding);
+  if (options.format === 'json') await printResult(asJson(findings, entries.length));
+  else printAsText(findings, inventory, options);
+  const errors = findings.filter(isError).length;
+  console.error(`${entries.length} object(s) checked: ${errors} error(s), ${findings.length - errors} warning(s)`);
+  return errors === 0;
+}
 
+async function checkFiles(
+  paths: readonly string[],
+  { argocdVersion, argocdNamespace, trackingMethod, namespace, disable, silence, strict }: CheckOptions,
+): Promise<{ inventory: Inventory; findings: Finding[] }> {
+  const { objects, faults } = await readInputsWithFaults(paths);
+  const unknownFields: PlacedProblem[] = [];
+  const { inventory, findings: unread } = inventoryOfFiles(objects, {
+    instance: instanceWith({ version: argocdVersion, namespace: argocdNamespace, trackingMethod }),
+    namespace,
+    controls: { disable, silence, strict },
+    onUnknownField: (origin, at, known) => unknownFields.push({ ...unknownField(at, known), origin }),
+  });
+  const ofChecks = [...findingsOf(ArgoCheck.UNKNOWN_FIELD, unknownFields), ...runChecks(inventory)];
+  return { inventory, findings: [...faults, ...unread, ...ofChecks].sort(byPlace) };
+}
+
+function printAsText(findings: readonly Finding[], { entries }: Inventory, { disable }: CheckOptions): void {
+  const log = new Log();
+  log.reportAll(findings);
   const homeless = entries.find(({ manifest }) => !manifest.metadata.namespace);
   if (homeless && !disable?.includes(ArgoCheck.METADATA)) {
-    log.note(
-      homeless.origin.name,
-      'if kubectl, Kustomize or a parent gives it a namespace, say which with --namespace',
-    );
+    const advice = 'if kubectl, Kustomize or a parent gives it a namespace, say which with --namespace';
+    log.note(homeless.origin.name, advice);
   }
-  console.error(`${entries.length} object(s) checked: ${log.errors} error(s), ${log.warnings} warning(s)`);
-  return log.errors === 0 && !(strict && log.warnings > 0);
+}
+
+function asJson(findings: readonly Finding[], objectCount: number): string {
+  const described = findings.map((finding) => {
+    const { file } = finding.origin;
+    return { file: file && withoutCredentials(file), line: lineOf(finding), ...describeFinding(finding) };
+  });
+  const result = { version: JSON_VERSION, objects: objectCount, findings: described };
+  const withNulls = (_key: string, value: unknown): unknown => value ?? null;
+  return `${JSON.stringify(result, withNulls, 2)}\n`;
 }
 
 function byPlace(a: Finding, b: Finding): number {
   const [fileOfA = '', fileOfB = ''] = [a.origin.file, b.origin.file];
   if (fileOfA !== fileOfB) return fileOfA < fileOfB ? -1 : 1;
-  return lineOf(a) - lineOf(b);
+  return (lineOf(a) ?? 0) - (lineOf(b) ?? 0);
 }
 
-function lineOf({ origin, at = [] }: Finding): number {
-  return origin.lineOf?.(at) ?? 0;
+function lineOf({ origin, at = [] }: Finding): number | undefined {
+  return origin.lineOf?.(at);
 }

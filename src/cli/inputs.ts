@@ -55,6 +55,13 @@ export async function readAllInputs(paths: readonly string[], log: Log): Promise
   return byFile.flat();
 }
 
+/** For a command that reports the faults itself. */
+export async function readInputsWithFaults(paths: readonly string[]): Promise<InputFile> {
+  const files: InputFile[] = [];
+  for (const given of distinctFiles(paths)) files.push(await readInputFile(given));
+  return { objects: files.flatMap(({ objects }) => objects), faults: files.flatMap(({ faults }) => faults) };
+}
+
 /** `a.yaml` and `./a.yaml` are one file, which keeps its first spelling. */
 function distinctFiles(paths: readonly string[]): string[] {
   const spellings = groupBy(paths.flatMap(manifestFiles), (file) => path.resolve(file));
@@ -67,9 +74,13 @@ async function readStandardInput(): Promise<FoundObject[]> {
 
 function unreadable(file: string, failure: unknown): Finding {
   if (failure instanceof YamlError) {
-    return { level: 'error', origin: { name: `${file}:${failure.line}` }, cause: failure.problem };
+    return {
+      level: 'error',
+      origin: { name: `${file}:${failure.line}`, file, lineOf: () => failure.line },
+      cause: failure.problem,
+    };
   }
-  return { level: 'error', origin: { name: file }, cause: messageOf(failure) };
+  return { level: 'error', origin: { name: file, file }, cause: messageOf(failure) };
 }
 
 function withoutSlips(inputs: readonly InputObject[]): InputFile {

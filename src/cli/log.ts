@@ -1,4 +1,5 @@
-import { explain, Finding, isError, whereIs } from '../model/finding';
+import { Finding, isError, whereIs } from '../model/finding';
+import { foldRepeats } from '../model/folding';
 import { withoutCredentials } from '../util/credentials';
 
 /** Tells the user of findings and notes on standard error, and counts them. */
@@ -7,9 +8,15 @@ export class Log {
   public warnings = 0;
 
   public report(finding: Finding): void {
-    if (isError(finding)) this.errors++;
-    else this.warnings++;
-    this.print(whereIs(finding), finding.level, explain(finding));
+    this.reportAll([finding]);
+  }
+
+  /** A warning that comes more than once is printed once. */
+  public reportAll(findings: readonly Finding[]): void {
+    const errorCount = findings.filter(isError).length;
+    this.errors += errorCount;
+    this.warnings += findings.length - errorCount;
+    for (const { first, message } of foldRepeats(findings)) this.print(whereIs(first), first.level, message);
   }
 
   /** For what is no fault. */

@@ -6,7 +6,7 @@ import { DiffOptions, FORMATS } from './diff/options';
 import { runImport } from './import/command';
 import { printable } from './log';
 import { argoVersion, count, existingFolder, failingActions, namespaceName } from './option-values';
-import { disableOption, renderOptions, toolOptions, treeOptions } from './shared-options';
+import { controlOptions, renderOptions, toolOptions, treeOptions } from './shared-options';
 import type { RenderCommandOptions, TreeCommandOptions } from './tree-options';
 import { ArgoTrackingMethod } from '../model/instance';
 import { messageOf } from '../util/errors';
@@ -42,7 +42,8 @@ export async function main(argv: readonly string[]): Promise<void> {
 
 function addCheck(program: Command): void {
   const tracking = new Option('--tracking-method <method>', 'how it tracks objects (default: as its version does)');
-  program
+  const format = new Option('--format <format>', 'the form of the findings; JSON goes to standard output');
+  const command = program
     .command('check')
     .description('Run the checks of cdk8s synth on Applications, AppProjects and ApplicationSets in files')
     .argument('<paths...>', PATHS)
@@ -50,9 +51,10 @@ function addCheck(program: Command): void {
     .option('--argocd-namespace <name>', 'the namespace that Argo CD runs in', namespaceName, 'argocd')
     .addOption(tracking.choices(Object.values(ArgoTrackingMethod)))
     .option('-n, --namespace <name>', 'the namespace of objects that name none', namespaceName)
-    .addOption(disableOption())
-    .option('--strict', 'fail on a warning too')
+    .addOption(format.choices(['text', 'json']).default('text'))
+    .option('--strict', 'make each warning an error')
     .action(exitingWith(runCheck));
+  for (const option of controlOptions()) command.addOption(option);
 }
 
 function addDiff(program: Command): void {
@@ -79,7 +81,7 @@ function addDiff(program: Command): void {
       }
     })
     .action(runDiff);
-  for (const option of [...treeOptions(), disableOption(), ...renderOptions(), ...toolOptions()]) {
+  for (const option of [...treeOptions(), ...controlOptions(), ...renderOptions(), ...toolOptions()]) {
     command.addOption(option);
   }
 }
@@ -106,7 +108,7 @@ function addExpand(program: Command): void {
 }
 
 function addRender(program: Command): void {
-  const onlyWithAll = [...treeOptions(), disableOption()];
+  const onlyWithAll = [...treeOptions(), ...controlOptions()];
   const command = program
     .command('render')
     .description('Print what Argo CD would deploy for each Application in some YAML files')

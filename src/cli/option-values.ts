@@ -5,8 +5,10 @@ import { ArgoCheck } from '../model/check-names';
 import { namespaceProblem } from '../model/names';
 import { isBefore, parseVersion } from '../model/version';
 import { SETTING_KEYS, SettingValues } from '../render/settings';
+import { quote } from '../util/errors';
 import { isFolder } from '../util/files';
 import { positive } from '../util/shape';
+import { nearest } from '../util/suggest';
 
 // Each function reads the value of an option, or throws what commander reports as a wrong command line.
 
@@ -44,8 +46,11 @@ export function namespaceName(given: string): string {
 export function checkNames(given: string, earlier: readonly string[] = []): string[] {
   const known: string[] = Object.values(ArgoCheck);
   const names = commaList(given, earlier);
-  if (names.every((name) => known.includes(name))) return names;
-  throw new InvalidArgumentError(`The checks are ${known.sort().join(', ')}.`);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown === undefined) return names;
+  const meant = nearest(unknown, known);
+  const advice = meant ? `Did you mean ${quote(meant)}?` : 'Each finding ends in its names, in brackets.';
+  throw new InvalidArgumentError(`There is no check or rule ${quote(unknown)}. ${advice}`);
 }
 
 export function failingActions(given: string, earlier: readonly string[] = []): string[] {

@@ -2,14 +2,16 @@
 import { Log, printable } from './log';
 import { asDocuments } from './output';
 import { Origin } from '../model/entry';
-import { isError } from '../model/finding';
+import { Finding, isError } from '../model/finding';
 import { findingOfFailure } from '../model/from-files';
 import { describeGap } from '../render/gap';
 import { Outcome } from '../render/tree/node';
 
 export type Status = 'known' | 'unknown' | 'failed';
 
-type Reported = Pick<Outcome, 'problems' | 'unknown' | 'failure'>;
+interface Reported extends Pick<Outcome, 'unknown' | 'failure'> {
+  readonly problems: readonly Omit<Finding, 'origin'>[];
+}
 
 export function reportOutcome({ problems, unknown, failure }: Reported, origin: Origin, log: Log): Status {
   if (failure) log.report(findingOfFailure(failure, origin));

@@ -12,10 +12,10 @@ import {
   settingValues,
 } from './option-values';
 
-export function disableOption(): Option {
-  return new Option('--disable <checks>', 'checks to switch off, split by commas; may be repeated').argParser(
-    checkNames,
-  );
+export function controlOptions(): Option[] {
+  const disable = new Option('--disable <checks>', 'checks or rules to switch off, split by commas; may be repeated');
+  const silence = new Option('--silence <checks>', 'checks or rules whose warnings to drop, keeping their errors');
+  return [disable.argParser(checkNames), silence.argParser(checkNames)];
 }
 
 export function renderOptions(): Option[] {

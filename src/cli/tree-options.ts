@@ -1,6 +1,7 @@
 /** The options that `diff`, `expand` and `render` share. */
 import { InputObject } from './inputs';
 import { ArgoCheck } from '../model/check-names';
+import { Controls } from '../model/controls';
 import { ArgoGeneratorResults, GENERATOR_RESULTS } from '../model/fields/generator-results';
 import { originInFile } from '../model/from-files';
 import { Instance, instanceWith } from '../model/instance';
@@ -23,6 +24,7 @@ export interface TreeCommandOptions extends RenderOptions {
   /** A file. */
   readonly generatorResults?: string;
   readonly disable?: ArgoCheck[];
+  readonly silence?: ArgoCheck[];
 }
 
 export interface RenderCommandOptions extends TreeCommandOptions {
@@ -56,4 +58,9 @@ function readGeneratorResults(file: string): ArgoGeneratorResults[] {
   const documents = within(file, () => readYaml(readText(file, MAX_VALUES_FILE_BYTES)));
   const entries = documents.flatMap(({ data }) => data ?? []);
   return readProps(file, entries as unknown as ArgoGeneratorResults[], GENERATOR_RESULTS);
+}
+
+/** In these commands `--strict` is about values and what is unknown, and not about warnings. */
+export function controlsOf({ disable, silence }: TreeCommandOptions): Controls {
+  return { disable, silence };
 }

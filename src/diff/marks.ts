@@ -1,20 +1,11 @@
 /** What an object's annotations, and its Application's policy, tell Argo CD. */
 import { Deployer } from './deployer';
-import { SYNC_WAVE } from '../model/annotations';
+import { isWave, SYNC_WAVE } from '../model/annotations';
 import { SetSpec } from '../model/fields/set';
 import { predates } from '../model/instance';
+import { annotationOf, isHook, listAt, ownSyncOptionsOf } from '../model/rendered';
 import { SET_POLICY, SET_POLICY_OVERRIDE, settingOf } from '../render/settings';
-import { getPath, JsonMap } from '../util/json';
-
-function annotationOf(object: JsonMap, key: string): string {
-  return String(getPath(object, ['metadata', 'annotations', key]) ?? '');
-}
-
-function listAt(object: JsonMap, key: string): string[] {
-  return annotationOf(object, key)
-    .split(',')
-    .map((item) => item.trim());
-}
+import { JsonMap } from '../util/json';
 
 /** The value of a sync option such as `Prune`. The object's own wins over that of the Application, if one is given. */
 export function syncOptionOf(name: string, object: JsonMap, application?: Deployer): string | undefined {
@@ -22,7 +13,7 @@ export function syncOptionOf(name: string, object: JsonMap, application?: Deploy
   const isOnlyForObjects = ['Prune', 'Delete'].includes(name) && predates(instance, '3.4');
   const ofApplication = isOnlyForObjects ? [] : (application?.spec?.syncPolicy?.syncOptions ?? []);
 
-  const options = [...listAt(object, 'argocd.argoproj.io/sync-options'), ...ofApplication];
+  const options = [...ownSyncOptionsOf(object), ...ofApplication];
   const value = options.find((option) => option.startsWith(`${name}=`))?.slice(name.length + 1);
   return value === 'confirm' && predates(instance, '2.14') ? undefined : value;
 }
@@ -33,11 +24,6 @@ export function isKeptByHelm(object: JsonMap): boolean {
 
 export function isIgnoredIfExtraneous(object: JsonMap): boolean {
   return listAt(object, 'argocd.argoproj.io/compare-options').includes('IgnoreExtraneous');
-}
-
-export function isHook(object: JsonMap): boolean {
-  const helmHook = annotationOf(object, 'helm.sh/hook');
-  return annotationOf(object, 'argocd.argoproj.io/hook') !== '' || (helmHook !== '' && helmHook !== 'crd-install');
 }
 
 /** Whether it is a hook that is not in the cluster between syncs. */
@@ -52,7 +38,7 @@ export function isFleeting(object: JsonMap): boolean {
 
 export function syncWaveOf(object: JsonMap): number {
   const waves = [SYNC_WAVE, 'helm.sh/hook-weight'].map((key) => annotationOf(object, key));
-  return Number(waves.find((wave) => /^[-+]?\d+$/.test(wave)) ?? 0);
+  return Number(waves.find(isWave) ?? 0);
 }
 
 /** Whether it applies what it has with no step by a person. */

@@ -1,8 +1,11 @@
 /** An Application that has not changed must still be rendered if the change may reach its objects. */
 import { Deployer } from './deployer';
 import { Forecast } from './fates/forecast';
+import { projectIdOf } from './fates/reach';
 import { Identity, isKind } from './identity';
-import { groupBy } from '../util/collections';
+import { wordsNewlyForbidden } from './narrowing';
+import { groupBy, uniqueBy } from '../util/collections';
+import { memoizeByText } from '../util/memoize';
 
 const BUILT_IN_GROUP = /^\w*$|\.k8s\.io$|^argoproj\.io$/;
 
@@ -26,16 +29,19 @@ export function applicationsToWake({ sides, holdings, departures }: Forecast): s
     ).keys(),
   ];
 
+  const forbiddenBy = memoizeByText((id) => wordsNewlyForbidden(before.get(id)?.[0].object, after.get(id)?.[0].object));
+  const newlyForbidden = (application: Deployer): string[] => forbiddenBy(projectIdOf(application));
+
   const matters = (application: Deployer): boolean =>
     losingNamespaces.has(application.destination) ||
     moving.some((identity) => mayAlsoDeploy(application, identity)) ||
-    customKinds.some((kind) => mayDefine(application, kind));
+    customKinds.some((kind) => mayDefine(application, kind)) ||
+    newlyForbidden(application).some((word) => mentions(application, word));
   return [...sides.base.deployers.values()].filter((each) => each.isPutOff && matters(each)).map(({ id }) => id);
 }
 
 function oneOfEachPlace(identities: readonly Identity[]): Identity[] {
-  const byPlace = groupBy(identities, ({ cluster, kind, namespace }) => JSON.stringify([cluster, kind, namespace]));
-  return [...byPlace.values()].map(([first]) => first);
+  return uniqueBy(identities, ({ cluster, kind, namespace }) => JSON.stringify([cluster, kind, namespace]));
 }
 
 function mayAlsoDeploy(application: Deployer, { cluster, kind, namespace }: Identity): boolean {

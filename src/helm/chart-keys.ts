@@ -1,9 +1,9 @@
 import { ChartFiles, subchartFiles } from './chart-files';
 import { Mentions } from './mentions';
 import { mergeValues, valuesAt } from './merge';
+import { readLeniently } from './values-reader';
 import { findStrings, getKey, getPath, isMap, Json, JsonMap, keysOfPointer } from '../util/json';
 import { nearest } from '../util/suggest';
-import { readYaml } from '../util/yaml/reader';
 
 export interface UnknownKey {
   readonly path: readonly string[];
@@ -154,14 +154,4 @@ function surelyMeant(key: string, known: readonly string[], values: JsonMap): st
     Math.max(name.length, key.length) > 3 &&
     !/^https?$/.test(name);
   return nearest(key, known.filter(isRival), 1);
-}
-
-/** A map that Helm has accepted already. Nothing, if it is in a form that our reader refuses. */
-export function readLeniently(content: string = '{}', parse?: (content: string) => Json): JsonMap | undefined {
-  try {
-    const documents = parse ? [parse(content)] : readYaml(content).map(({ data }) => data);
-    return mergeValues(documents.filter(isMap));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,7 +1,8 @@
 import { captureValues } from './capture';
+import { mergeValues } from './merge';
 import { DataError, describe } from '../util/errors';
 import { refusePast } from '../util/files';
-import { isMap, JsonMap } from '../util/json';
+import { isMap, Json, JsonMap } from '../util/json';
 import { MAX_VALUES_FILE_BYTES } from '../util/limits';
 import { readYaml, YamlDocument } from '../util/yaml/reader';
 import { UnsupportedYamlError, YamlError } from '../util/yaml/source';
@@ -37,5 +38,15 @@ export function valuesIn(documents: readonly YamlDocument[]): JsonMap {
   } catch (failure) {
     if (failure instanceof DataError) throw new UnsupportedYamlError(document.lineOf(failure.path), failure.message);
     throw failure;
+  }
+}
+
+/** A map that Helm has accepted already. Nothing, if it is in a form that our reader refuses. */
+export function readLeniently(content: string = '{}', parse?: (content: string) => Json): JsonMap | undefined {
+  try {
+    const documents = parse ? [parse(content)] : readYaml(content).map(({ data }) => data);
+    return mergeValues(documents.filter(isMap));
+  } catch {
+    return undefined;
   }
 }

@@ -18,5 +18,9 @@ export function hasCascadeFinalizer({ finalizers = [] }: MetadataAdditions): boo
 /** The wave that Argo CD reads from an object's metadata. */
 export function waveOf({ annotations }: MetadataAdditions): number {
   const wave = annotations?.[SYNC_WAVE] ?? '';
-  return /^[-+]?\d+$/.test(wave) ? Number(wave) : 0;
+  return isWave(wave) ? Number(wave) : 0;
+}
+
+export function isWave(text: string): boolean {
+  return /^[-+]?\d+$/.test(text);
 }

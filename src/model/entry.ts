@@ -1,9 +1,11 @@
-import { ArgoCheck } from './check-names';
+import { NOTIFICATIONS_CONFIG_MAP } from './argo-settings';
+import { Controls } from './controls';
 import { ApplicationSpec } from './fields/application';
 import { ProjectSpec } from './fields/project';
 import { SetSpec } from './fields/set';
 import { Instance } from './instance';
 import { Manifest } from './manifest';
+import { Rendered } from './rendered';
 import { KeyPath } from '../util/json';
 
 /** Where something was written. Two origins are the same only if they are one object. */
@@ -13,7 +15,8 @@ export interface Origin {
   readonly file?: string;
   /** The line of a field in that file. */
   readonly lineOf?: (at: KeyPath) => number;
-  readonly disabledChecks?: readonly ArgoCheck[];
+  /** Those of each scope that it is in. */
+  readonly controls?: readonly Controls[];
 }
 
 /** Objects that are applied together: those of a Chart, or of a folder. */
@@ -42,6 +45,10 @@ export interface Declared {
   readonly saysIfPreserved?: boolean;
   /** Whether a set's template asks for its workloads to stay. */
   readonly wantsOrphans?: boolean;
+  /** Whether each `values` text is one that this library wrote, which needs no reading. */
+  readonly writesAllValues?: boolean;
+  /** Whether a project has `allowWhatIsUsed`. */
+  readonly allowsWhatIsUsed?: boolean;
 }
 
 /** An object, as plain data. It never changes. */
@@ -51,13 +58,22 @@ export interface Entry<Spec = object> extends Place {
   readonly deploys?: readonly Batch[];
   /** Absent for an object that was read from a file. */
   readonly declared?: Declared;
+  /** Whether the Applications that this set generates are entries themselves. */
+  readonly isExpanded?: boolean;
+  /** What this Application deploys, where it has been rendered. */
+  readonly rendered?: Rendered;
 }
 
 export type ApplicationEntry = Entry<ApplicationSpec>;
 export type SetEntry = Entry<SetSpec>;
 export type ProjectEntry = Entry<ProjectSpec>;
 
-/** Checks need no more of a Namespace than its name and its place. */
-export function namespaceEntry(place: Place, name: string): Entry {
-  return { ...place, manifest: { apiVersion: 'v1', kind: 'Namespace', metadata: { name }, spec: {} } };
+/** Checks need no more of a Namespace than its name, and of Argo CD's ConfigMaps than their keys. */
+export function coreEntry(place: Place, kind: string, name: string, data?: Record<string, string>): Entry {
+  return { ...place, manifest: { apiVersion: 'v1', kind, metadata: { name }, spec: {}, data } };
+}
+
+/** Whether checks need to know of an object that is none of Argo CD's kinds. */
+export function isNeededByChecks(apiVersion: unknown, kind: unknown, name: unknown): boolean {
+  return apiVersion === 'v1' && (kind === 'Namespace' || (kind === 'ConfigMap' && name === NOTIFICATIONS_CONFIG_MAP));
 }

@@ -1,6 +1,10 @@
 import { ArgoCheck } from './check-names';
+import { namesRule } from './controls';
 import { Origin } from './entry';
+import { checkOf } from './rules';
+import { unique } from '../util/collections';
 import { withoutCredentials } from '../util/credentials';
+import { formatPath } from '../util/errors';
 import { KeyPath } from '../util/json';
 
 export type Level = 'error' | 'warning';
@@ -12,7 +16,7 @@ export interface Problem {
   readonly fix?: string;
   /** Where in the manifest. */
   readonly at?: KeyPath;
-  /** What a slip was probably meant to be. */
+  /** What a typo was probably meant to be. */
   readonly meant?: string;
 }
 
@@ -25,7 +29,7 @@ export interface PlacedProblem extends Problem {
 
 export interface Finding extends PlacedProblem {
   /** Absent where no manifest could be made or read, which cannot be switched off. */
-  readonly check?: ArgoCheck;
+  readonly rule?: ArgoCheck;
 }
 
 export function error(at: KeyPath, cause: string, fix?: string): Problem {
@@ -40,8 +44,19 @@ export function isError({ level }: Problem): boolean {
   return level === 'error';
 }
 
-export function isSwitchedOn({ check, origin, related = [] }: Pick<Finding, 'check' | 'origin' | 'related'>): boolean {
-  return !check || ![origin, ...related].some(({ disabledChecks }) => disabledChecks?.includes(check));
+/** What the user's controls make of a finding. Nothing, if they drop it. */
+export function underControls(finding: Finding): Finding | undefined {
+  const { rule, origin, related = [] } = finding;
+  const controls = [origin, ...related].flatMap((each) => each.controls ?? []);
+  if (rule && controls.some(({ disable }) => namesRule(disable, rule))) return undefined;
+  if (isError(finding)) return finding;
+  if (rule && controls.some(({ silence }) => namesRule(silence, rule))) return undefined;
+  return origin.controls?.some(({ strict }) => strict) ? { ...finding, level: 'error' } : finding;
+}
+
+/** The same for what rendering finds, whose errors cannot be switched off, since the output would be wrong. */
+export function warningsUnderControls(findings: readonly Finding[]): Finding[] {
+  return findings.flatMap((finding) => (isError(finding) ? finding : (underControls(finding) ?? [])));
 }
 
 /** The construct's path, or the file and the line of the field that is at fault. */
@@ -50,8 +65,39 @@ export function whereIs({ origin, at = [] }: Pick<Finding, 'origin' | 'at'>): st
 }
 
 /** What users read of a finding, after where it is. */
-export function explain({ cause, fix, meant, check }: Omit<Finding, 'origin'>): string {
-  const advice = meant === undefined ? fix : `did you mean ${meant}?`;
+export function explain(finding: Omit<Finding, 'origin'>): string {
+  const { cause, rule } = finding;
+  const advice = adviceOf(finding);
   const sentence = advice ? `${cause}; ${advice}` : cause;
-  return withoutCredentials(check ? `${sentence} [${check}]` : sentence);
+  const names = rule ? unique([checkOf(rule), rule]) : [];
+  return withoutCredentials([sentence, ...names.map((name) => `[${name}]`)].join(' '));
+}
+
+/** A finding as data for users, without its place. */
+export interface Described {
+  readonly level: Level;
+  readonly check?: ArgoCheck;
+  readonly rule?: ArgoCheck;
+  readonly field?: string;
+  readonly cause: string;
+  readonly fix?: string;
+  readonly message: string;
+}
+
+export function describeFinding(finding: Finding): Described {
+  const { level, rule, at = [], cause } = finding;
+  const advice = adviceOf(finding);
+  return {
+    level,
+    check: rule && checkOf(rule),
+    rule,
+    field: at.length > 0 ? formatPath(at) : undefined,
+    cause: withoutCredentials(cause),
+    fix: advice && withoutCredentials(advice),
+    message: explain(finding),
+  };
+}
+
+function adviceOf({ fix, meant }: Problem): string | undefined {
+  return meant === undefined ? fix : `did you mean ${meant}?`;
 }

@@ -1,8 +1,8 @@
 /** An Inventory of objects that were read from files. */
 import * as path from 'path';
 import { sourcesOf } from './application';
-import { ArgoCheck } from './check-names';
-import { Batch, Entry, namespaceEntry, Origin, Place } from './entry';
+import { Controls } from './controls';
+import { Batch, coreEntry, Entry, isNeededByChecks, Origin, Place } from './entry';
 import { ApplicationSpec } from './fields/application';
 import { isCarrier } from './fields/carriers';
 import { Finding } from './finding';
@@ -16,7 +16,7 @@ import { synthOutputGlobOf } from './synth-output';
 import { groupBy, unique } from '../util/collections';
 import { DataError, messageOf } from '../util/errors';
 import { pathFrom } from '../util/files';
-import { getPath, JsonMap, KeyPath } from '../util/json';
+import { getPath, isMap, JsonMap, KeyPath } from '../util/json';
 import { UnknownField } from '../util/shape-reader';
 
 export interface FileObject {
@@ -29,7 +29,7 @@ export interface ReadingOptions {
   readonly instance: Instance;
   /** For objects that name none, as `kubectl apply --namespace` gives it. */
   readonly namespace?: string;
-  readonly disabledChecks?: readonly ArgoCheck[];
+  readonly controls?: Controls;
   /** Told of a field that no release of Argo CD has. */
   onUnknownField?(origin: Origin, at: KeyPath, known: readonly string[]): void;
 }
@@ -42,8 +42,8 @@ interface FileBatch extends Batch {
 const SYNTH_OUTPUT = /\.k8s\.ya?ml$/;
 const FILE_OF_ONE_OBJECT = /^[A-Z]\w*\./;
 
-export function originInFile({ file, lineOf }: FileObject, disabledChecks?: readonly ArgoCheck[]): Origin {
-  return { name: `${file}:${lineOf([])}`, file, lineOf, disabledChecks };
+export function originInFile({ file, lineOf }: FileObject, controls?: Controls): Origin {
+  return { name: `${file}:${lineOf([])}`, file, lineOf, controls: controls && [controls] };
 }
 
 /** An error that was thrown while an object was read. */
@@ -52,7 +52,7 @@ export function findingOfFailure(failure: unknown, origin: Origin): Finding {
 }
 
 /** An object as it was read, and where it is. */
-export interface PlacedObject extends Place {
+export interface PlacedObject extends Place, Pick<Entry, 'isExpanded' | 'rendered'> {
   readonly object: JsonMap;
   /** Gives the batches that it deploys. */
   deploys(manifest: Manifest): readonly Batch[];
@@ -70,7 +70,7 @@ export function inventoryOfFiles(objects: readonly FileObject[], options: Readin
     const batch = batches.get(input.file)!;
     return {
       object: input.object,
-      origin: originInFile(input, options.disabledChecks),
+      origin: originInFile(input, options.controls),
       batch,
       instance: options.instance,
       deploys: (manifest) => chartsDeployedBy(manifest, batch, ofCharts),
@@ -85,12 +85,14 @@ export function inventoryOfObjects(
   options: Pick<ReadingOptions, 'namespace' | 'onUnknownField'>,
 ): ReadInventory {
   const entries: Entry[] = [];
-  const namespaces: Entry[] = [];
+  const coreObjects: Entry[] = [];
   const findings: Finding[] = [];
 
   for (const { object, deploys, ...place } of objects) {
-    if (object.apiVersion === 'v1' && object.kind === 'Namespace') {
-      namespaces.push(namespaceEntry(place, String(getPath(object, ['metadata', 'name']))));
+    const name = getPath(object, ['metadata', 'name']);
+    if (isNeededByChecks(object.apiVersion, object.kind, name)) {
+      const data = isMap(object.data) ? (object.data as Record<string, string>) : undefined;
+      coreObjects.push(coreEntry(place, String(object.kind), String(name), data));
     }
     const isSecret = isCarrier(object) && isForArgoCd(object);
     if (!argoKindOf(object) && !isSecret) continue;
@@ -104,7 +106,7 @@ export function inventoryOfObjects(
       findings.push(findingOfFailure(failure, place.origin));
     }
   }
-  return { inventory: new Inventory(entries, namespaces), findings };
+  return { inventory: new Inventory(entries, coreObjects), findings };
 }
 
 export function batchesByFile(files: readonly string[]): Map<string, FileBatch> {

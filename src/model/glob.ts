@@ -19,6 +19,10 @@ export function matchesGlob(glob: string, text: string, separator: '' | '/' = ''
   return whole !== undefined && whole(text, [0]).includes(text.length);
 }
 
+export function isGlob(text: string): boolean {
+  return compile(text, '') !== undefined;
+}
+
 export function escapeGlob(text: string): string {
   return text.replace(/[*?[\]{},\\]/g, '\\$&');
 }

@@ -7,7 +7,9 @@ export const TYPED_MARK = '{{/* typed */}}';
 
 const ACTION = /(\{\{(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|[^"`{}]|\{(?!\{)|\}(?!\}))*\}\})/;
 const COMMENT = /\{\{-? ?\/\*[^]*?\*\/ ?-?\}\}/g;
-const HELM_BUILT_IN = /(^|[\s(|$])\.(Values|Release|Chart|Capabilities|Files|Template)\b|^(include|tpl|required) /;
+/** A bare `.Release` or `.Chart` is more likely a generator's parameter. */
+const HELM_BUILT_IN =
+  /(^|[\s(|$])\.(Values\b|(Release|Chart|Capabilities|Files|Template)\.[A-Z])|^(include|tpl|required) /;
 
 /** An action with its braces, or the plain text between two. */
 export interface TemplatePart {
@@ -51,6 +53,11 @@ export function hasUnclosedAction(template: string): boolean {
 /** Whether an action uses what only Helm gives a template, such as `.Values`. */
 export function isForHelm(action: string): boolean {
   return HELM_BUILT_IN.test(action);
+}
+
+/** Whether the dot may be something else than a result somewhere in it. */
+export function movesTheDot(template: string): boolean {
+  return /\{\{-?\s*(range|with|define|block)\b/.test(template);
 }
 
 /** Each string of some data that has `{{`. */

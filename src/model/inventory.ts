@@ -31,6 +31,8 @@ export class Inventory {
   public readonly specs: readonly PlacedSpec[];
   /** Those that the entries carry. */
   public readonly secrets: readonly PlacedSecret[];
+  public readonly namespaces: readonly Entry[];
+  public readonly notificationSettings: readonly Entry[];
 
   private readonly byOrigin: ReadonlyMap<Origin, Entry>;
   private readonly deployersByBatch = new Map<Batch, ApplicationEntry[]>();
@@ -38,12 +40,12 @@ export class Inventory {
 
   /**
    * @param entries Argo CD's own objects.
-   * @param namespaces The Namespaces among the others.
+   * @param coreObjects The others that checks need to know of.
    * @param otherSecrets Argo CD's Secrets that other libraries' constructs write. They are known, and not checked.
    */
   constructor(
     public readonly entries: readonly Entry[],
-    public readonly namespaces: readonly Entry[] = [],
+    coreObjects: readonly Entry[] = [],
     otherSecrets: readonly Entry[] = [],
   ) {
     const byKind = groupBy(entries, ({ manifest }) => manifest.kind);
@@ -51,6 +53,8 @@ export class Inventory {
     this.sets = (byKind.get('ApplicationSet') ?? []) as SetEntry[];
     this.projects = (byKind.get('AppProject') ?? []) as ProjectEntry[];
     this.specs = [...this.applications.map(specOfApplication), ...this.sets.flatMap(wholeSpecsOf)];
+    this.namespaces = coreObjects.filter(({ manifest }) => manifest.kind === 'Namespace');
+    this.notificationSettings = coreObjects.filter(({ manifest }) => manifest.kind === 'ConfigMap');
     this.byOrigin = new Map(entries.map((entry) => [entry.origin, entry]));
     for (const application of this.applications) {
       for (const batch of application.deploys ?? []) append(this.deployersByBatch, batch, application);

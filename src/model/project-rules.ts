@@ -71,6 +71,11 @@ export class ProjectRules {
   }
 }
 
+/** Argo CD's API takes two destinations of a project for one if they have the same key. */
+export function keyOfDestination({ server, name, namespace = '' }: ArgoDestination): string {
+  return `${server || name || ''}/${namespace}`;
+}
+
 /** An object, as a project's lists of resources see it. */
 export interface Resource {
   readonly group: string;

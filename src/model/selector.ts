@@ -13,12 +13,15 @@ export function requirementsOf({ matchLabels = {}, matchExpressions = [] }: Argo
 
 /** It throws for a selector that Argo CD refuses. */
 export function selects(selector: ArgoLabelSelector): (labels: Labels) => boolean {
+  const problem = selectorProblem(selector);
+  if (problem) throw new Error(`its selector is not valid: ${problem}`);
   const requirements = requirementsOf(selector);
-  for (const requirement of requirements) {
-    const problem = labelKeyProblem(requirement.key) ?? operatorProblem(requirement);
-    if (problem) throw new Error(`its selector is not valid: ${problem}`);
-  }
   return (labels) => requirements.every((requirement) => isMet(requirement, getKey(labels, requirement.key)));
+}
+
+export function selectorProblem(selector: ArgoLabelSelector): string | undefined {
+  const problems = requirementsOf(selector).map((each) => labelKeyProblem(each.key) ?? operatorProblem(each));
+  return problems.find((problem) => problem !== undefined);
 }
 
 function operatorProblem({ operator, values = [] }: ArgoLabelRequirement): string | undefined {

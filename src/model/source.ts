@@ -1,7 +1,8 @@
 /** What Argo CD makes of one source. */
-import { clusterOf } from './application';
+import { clusterOf, PlacedSource } from './application';
 import { ArgoDestination } from './fields/application';
 import { SourceSpec, TOOL_SETTINGS } from './fields/source';
+import { PlacedString } from '../util/json';
 import { holdsOnlyDefaults } from '../util/shape-writer';
 
 export type Tool = keyof typeof TOOL_SETTINGS;
@@ -55,6 +56,16 @@ export function releaseOf({ helm }: SourceSpec, application: string, destination
 export function releaseKeyOf(source: SourceSpec, application: string, destination: ArgoDestination): string {
   const { name } = releaseOf(source, application, destination);
   return JSON.stringify([name, destination.namespace ?? '', clusterOf(destination)]);
+}
+
+/** The paths of its value files and file parameters. */
+export function filesReadBy({ source: { helm }, at }: PlacedSource): PlacedString[] {
+  if (!helm?.valueFiles && !helm?.fileParameters) return [];
+  const { valueFiles = [], fileParameters = [] } = helm;
+  return [
+    ...valueFiles.map((path, index) => ({ text: path, at: [...at, 'helm', 'valueFiles', index] })),
+    ...fileParameters.map(({ path }, index) => ({ text: path, at: [...at, 'helm', 'fileParameters', index] })),
+  ];
 }
 
 /** The `ref` that a value file's path starts with. `$ARGOCD_…` is a build variable and no ref. */

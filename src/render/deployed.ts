@@ -1,38 +1,7 @@
 /** What Argo CD's controller makes of the objects that a tool has printed. */
+import { isUsuallyClusterScoped } from '../model/kinds';
 import { append } from '../util/collections';
 import { getPath, isMap, JsonMap } from '../util/json';
-
-const CLUSTER_SCOPED_KINDS = new Set([
-  'APIService',
-  'CSIDriver',
-  'CSINode',
-  'CertificateSigningRequest',
-  'CustomResourceDefinition',
-  'DeviceClass',
-  'FlowSchema',
-  'GatewayClass',
-  'IPAddress',
-  'IngressClass',
-  'MutatingAdmissionPolicy',
-  'MutatingAdmissionPolicyBinding',
-  'MutatingWebhookConfiguration',
-  'Namespace',
-  'Node',
-  'PersistentVolume',
-  'PodSecurityPolicy',
-  'PriorityClass',
-  'PriorityLevelConfiguration',
-  'ResourceSlice',
-  'RuntimeClass',
-  'ServiceCIDR',
-  'StorageClass',
-  'ValidatingAdmissionPolicy',
-  'ValidatingAdmissionPolicyBinding',
-  'ValidatingWebhookConfiguration',
-  'VolumeAttachment',
-  'VolumeAttributesClass',
-  'VolumeSnapshotClass',
-]);
 
 const HOOKS_THAT_RUN = /\b(pre|post)-(install|upgrade|delete)\b|^crd-install$/;
 
@@ -64,7 +33,8 @@ function groupByIdentity(
   for (const [index, object] of objects.filter(isApplied).entries()) {
     const metadata = isMap(object.metadata) ? { ...object.metadata } : {};
     const type = typeOf(object);
-    const isClusterScoped = crdScopes.has(type) ? crdScopes.get(type) === 'Cluster' : isUsuallyClusterScoped(object);
+    const scope = crdScopes.get(type);
+    const isClusterScoped = scope === undefined ? isUsuallyClusterScoped(textAt(object, 'kind')) : scope === 'Cluster';
     if (isClusterScoped) delete metadata.namespace;
     else if (namespace) metadata.namespace ||= namespace;
 
@@ -90,11 +60,6 @@ export function scopesDefinedBy(objects: readonly JsonMap[]): Scopes {
     scopes.set(type, textAt(crd, 'spec', 'scope'));
   }
   return scopes;
-}
-
-function isUsuallyClusterScoped(object: JsonMap): boolean {
-  const kind = textAt(object, 'kind');
-  return CLUSTER_SCOPED_KINDS.has(kind) || /^Cluster[A-Z]\w+$/.test(kind);
 }
 
 /** `Kind.group` */

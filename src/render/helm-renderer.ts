@@ -4,6 +4,7 @@ import { Reads } from './footprint';
 import { inlineValues, setArguments } from './helm-inputs';
 import { helmReadsOf } from './helm-reads';
 import { nameOf } from './printed-objects';
+import { callsVaryingFunction, checkSameOutput, mayVary } from './random-output';
 import {
   plainKubeVersion,
   RenderedSource,
@@ -19,20 +20,23 @@ import { Helm } from '../fetch/helm';
 import { Workspace } from '../fetch/workspace';
 import { readChartFiles } from '../helm/chart-files';
 import { dependenciesOf, localFolderOf } from '../helm/chart-folder';
-import { ChartKeys, readLeniently } from '../helm/chart-keys';
+import { ChartKeys } from '../helm/chart-keys';
 import { mergeValues, valuesAt } from '../helm/merge';
 import { escapeForSet, keysOfParameter } from '../helm/parameter';
+import { readLeniently } from '../helm/values-reader';
 import { ArgoCheck } from '../model/check-names';
 import { warning } from '../model/finding';
 import { releaseOf } from '../model/source';
 import { formatPath, quote, within } from '../util/errors';
 import { pathFrom, readText } from '../util/files';
-import { JsonMap } from '../util/json';
+import { findStrings, JsonMap } from '../util/json';
 import { MAX_VALUES_FILE_BYTES } from '../util/limits';
+import { memoizeByText } from '../util/memoize';
 import { FoundObject, readObjects, secondObjectLine } from '../util/yaml/objects';
 
 /** Runs Helm as Argo CD's repo-server does. */
 export class HelmRenderer implements SourceRenderer {
+  private readonly chartMayVary = memoizeByText((chart) => mayVary(readChartFiles(chart)));
   private readonly chartKeys = new Map<string, ChartKeys | undefined>();
 
   constructor(
@@ -49,12 +53,23 @@ export class HelmRenderer implements SourceRenderer {
     if (address) this.helm.requireNetwork(`the value file ${quote(address)}`);
     if (this.options.all) refuseDependenciesOutside(job);
     const values = givenValues(job, files);
-    const output = await this.helm.template(job.folder, await this.argumentsFor(job, files));
-    const found = within("Helm's output", () => readObjects(output));
-    return {
-      objects: found.map(({ object }) => object),
-      problems: [...found.flatMap(checkSeparator), ...this.checkKeys(values, job.folder)],
-    };
+    const args = await this.argumentsFor(job, files);
+    const found = await this.objectsFrom(job, args);
+    const objects = found.map(({ object }) => object);
+    const problems = [...found.flatMap(checkSeparator), ...this.checkKeys(values, job.folder)];
+    if (!this.options.all || !this.mayVary(job, values)) return { objects, problems };
+
+    const again = (await this.objectsFrom(job, args)).map(({ object }) => object);
+    return { objects, problems: [...problems, ...checkSameOutput(objects, again, job.spec)] };
+  }
+
+  private async objectsFrom({ folder }: SourceJob, args: string[]): Promise<FoundObject[]> {
+    const output = await this.helm.template(folder, args);
+    return within("Helm's output", () => readObjects(output));
+  }
+
+  private mayVary({ folder }: SourceJob, values: JsonMap): boolean {
+    return this.chartMayVary(folder) || findStrings(values, [], callsVaryingFunction).length > 0;
   }
 
   public readsOf(job: SourceJob): Promise<Reads> {
@@ -95,7 +110,7 @@ export class HelmRenderer implements SourceRenderer {
     if (!this.chartKeys.has(chart)) this.chartKeys.set(chart, ChartKeys.of(readChartFiles(chart)));
     const keys = this.chartKeys.get(chart);
 
-    const kind = { check: ArgoCheck.VALUES, level: this.options.strict ? 'error' : 'warning' } as const;
+    const kind = { rule: ArgoCheck.UNKNOWN_VALUE, level: this.options.strict ? 'error' : 'warning' } as const;
     if (!keys) {
       return [
         { ...kind, cause: 'the values were not held against the chart, whose own values.yaml is not valid YAML' },
@@ -132,7 +147,7 @@ function givenValues({ source }: SourceJob, files: readonly string[]): JsonMap {
 function checkSeparator({ object, document }: FoundObject): RenderProblem[] {
   if (secondObjectLine(document) === undefined) return [];
   const cause = `the chart prints no "---" before the ${nameOf(object)}, so Argo CD loses the object before it`;
-  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, 'correct the chart') }];
+  return [{ rule: ArgoCheck.RENDERED_SOURCE, ...warning([], cause, 'correct the chart') }];
 }
 
 /** Helm reads `--values` as a line of CSV. */

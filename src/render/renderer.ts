@@ -192,7 +192,7 @@ function usesRevision(spec: object): boolean {
 function checkRepeats(objects: readonly JsonMap[], namespace: string | undefined): RenderProblem[] {
   return repeatedAmong(objects, namespace).map((object) => {
     const cause = `it has the ${nameOf(object)} more than once, and Argo CD applies only the last`;
-    return { check: ArgoCheck.DUPLICATE_NAME, ...warning([], cause, 'keep one') };
+    return { rule: ArgoCheck.REPEATED_OBJECT, ...warning([], cause, 'keep one') };
   });
 }
 

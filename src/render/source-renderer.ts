@@ -29,7 +29,7 @@ export interface SourceJob extends BuildEnvironment {
 }
 
 export interface RenderProblem extends Problem {
-  readonly check: ArgoCheck;
+  readonly rule: ArgoCheck;
 }
 
 export interface RenderedSource {

@@ -5,6 +5,7 @@ import { onRoot } from './root';
 import { findingsOf } from '../checks/list';
 import { ArgoCheck } from '../model/check-names';
 import { explain, Finding, isError, Problem, whereIs } from '../model/finding';
+import { foldRepeats } from '../model/folding';
 import { withoutCredentials } from '../util/credentials';
 import { sharedKey } from '../util/identity';
 
@@ -16,12 +17,14 @@ export function formatFinding(finding: Finding): string {
 
 /** Prints each warning that the app has not printed before. */
 export function announceWarnings(construct: IConstruct, findings: readonly Finding[]): void {
-  for (const finding of findings.filter((each) => !isError(each))) {
-    const announced = onRoot(construct, ANNOUNCED, () => new Set<string>());
-    const message = formatFinding(finding);
-    if (!announced.has(message)) console.warn(`Warning: ${message}`);
-    announced.add(message);
+  const warnings = findings.filter((each) => !isError(each));
+  if (warnings.length === 0) return;
+  const announced = onRoot(construct, ANNOUNCED, () => new Set<string>());
+  const news = warnings.filter((each) => !announced.has(formatFinding(each)));
+  for (const { first, message } of foldRepeats(news)) {
+    console.warn(withoutCredentials(`Warning: ${whereIs(first)}: ${message}`));
   }
+  for (const each of news) announced.add(formatFinding(each));
 }
 
 /** Prints the warnings, and throws if there is an error. */
@@ -32,6 +35,6 @@ export function announce(construct: IConstruct, findings: readonly Finding[]): v
 }
 
 /** For a problem that is found outside synth. */
-export function report(construct: IConstruct, check: ArgoCheck, problem: Problem): void {
-  announce(construct, findingsOf(check, [about([construct], problem)]));
+export function report(construct: IConstruct, rule: ArgoCheck, problem: Problem): void {
+  announce(construct, findingsOf(rule, [about([construct], problem)]));
 }

@@ -24,7 +24,9 @@ export function build(object: ArgoApiObject): Built {
   try {
     const draft = object.draft(context);
     const manifest = manifestFrom(draft, object, context.resolution);
-    entry = { origin, batch, instance, manifest, deploys: draft.deploys, declared: draft.declared ?? {} };
+    const isPatched = object.jsonPatches.value.length > 0;
+    const declared = isPatched ? { ...draft.declared, writesAllValues: false } : (draft.declared ?? {});
+    entry = { origin, batch, instance, manifest, deploys: draft.deploys, declared };
   } catch (failure) {
     return { findings: [{ level: 'error', origin, cause: messageOf(failure) }] };
   }

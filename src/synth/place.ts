@@ -3,14 +3,14 @@ import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { kept } from './cache';
 import { Scoped, ScopedList } from './scoped';
-import { ArgoCheck } from '../model/check-names';
+import { Controls } from '../model/controls';
 import { Origin, Place } from '../model/entry';
 import { PlacedProblem, Problem } from '../model/finding';
 import { DEFAULT_INSTANCE, Instance } from '../model/instance';
 import { listed } from '../util/errors';
 
 export const INSTANCES = new Scoped<Instance>('instance');
-export const DISABLED_CHECKS = new ScopedList<ArgoCheck>('disabledChecks');
+export const CONTROLS = new ScopedList<Controls>('controls');
 
 export function instanceOf(construct: IConstruct): Instance {
   return INSTANCES.allFor(construct)[0] ?? DEFAULT_INSTANCE;
@@ -18,7 +18,7 @@ export function instanceOf(construct: IConstruct): Instance {
 
 export const originOf = kept('origin', (construct: IConstruct): Origin => ({
   name: construct.node.path || 'the app',
-  disabledChecks: DISABLED_CHECKS.itemsFor(construct),
+  controls: CONTROLS.itemsFor(construct),
 }));
 
 export function placeOf(construct: IConstruct): Place {

@@ -4,11 +4,11 @@ import { IConstruct } from 'constructs';
 import { formatFinding } from './announce';
 import { ArgoApiObject } from './api-object';
 import { build } from './build';
-import { kept } from './cache';
+import { Cache, kept } from './cache';
 import { otherSecretsIn } from './other-secrets';
 import { placeOf } from './place';
 import { allOf } from './tree';
-import { Entry, namespaceEntry } from '../model/entry';
+import { coreEntry, Entry, isNeededByChecks } from '../model/entry';
 import { Inventory } from '../model/inventory';
 import { Manifest } from '../model/manifest';
 
@@ -27,15 +27,20 @@ export function manifestOf<Spec = object>(object: ArgoApiObject): Manifest<Spec>
 }
 
 export const inventoryOf = kept('inventory', (root: IConstruct): Inventory => {
-  const namespaces = allOf(root, ApiObject).filter(
-    ({ apiVersion, kind }) => apiVersion === 'v1' && kind === 'Namespace',
+  const others = allOf(root, ApiObject).filter(({ apiVersion, kind, name }) =>
+    isNeededByChecks(apiVersion, kind, name),
   );
   return new Inventory(
     entriesIn(root, () => true),
-    namespaces.map((namespace) => namespaceEntry(placeOf(namespace), namespace.name)),
+    others.map((object) => coreEntry(placeOf(object), object.kind, object.name, dataOf(object))),
     otherSecretsIn(root),
   );
 });
+
+/** Another library's object does not tell us when it changes. */
+function dataOf(object: ApiObject): Record<string, string> | undefined {
+  return object.kind === 'ConfigMap' ? Cache.of(object).watch(() => object.toJson().data) : undefined;
+}
 
 /** The Applications and sets alone. A Secret's wave is made from these, so Secrets come second. */
 export const inventoryBeforeSecrets = kept('inventoryBeforeSecrets', (root: IConstruct): Inventory => {

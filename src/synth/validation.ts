@@ -11,7 +11,7 @@ import { findingsOf, runChecks } from '../checks/list';
 import { ArgoCheck } from '../model/check-names';
 import { Entry } from '../model/entry';
 import { Finding, isError } from '../model/finding';
-import { append } from '../util/collections';
+import { append, uniqueBy } from '../util/collections';
 import { sharedKey } from '../util/identity';
 
 const VALIDATION = sharedKey('validation');
@@ -57,6 +57,17 @@ export class Validation {
       ...runChecks(inventoryOf(root)),
       ...[...this.appChecks].flatMap((check) => findingsOf(check.name, check.run(root))),
     ];
+  }
+
+  /** Those of a scope and of the constructs in it, each once. */
+  public findingsBeneath(scope: IConstruct): Finding[] {
+    noteOtherChanges(this.root);
+    const findings = Cache.of(this.root).keep('findings', this.root, () => this.findings());
+    // A stale file may be gone by the next call.
+    if (findings.some(isError)) Cache.of(this.root).clear();
+    const isBeneath = ({ origin }: Finding): boolean =>
+      scope === this.root || `${origin.name}/`.startsWith(`${scope.node.path}/`);
+    return uniqueBy(findings.filter(isBeneath), formatFinding);
   }
 
   public hasPassed(entry: Entry): boolean {

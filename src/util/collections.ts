@@ -13,3 +13,8 @@ export function append<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
+
+/** The first item of each key. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}

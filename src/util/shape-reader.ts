@@ -127,7 +127,9 @@ class ShapeReader {
     const cause = needsQuotes
       ? `is read as ${found}, but must be ${expected}; put it in quotes`
       : `${subject} ${found}, but must be ${expected}`;
-    return new DataError(this.path, cause);
+    const isTemplate = typeof value === 'string' && value.includes('{{') && this.path.includes('template');
+    const advice = isTemplate ? '; a set fills in only strings, so give this field in its templatePatch' : '';
+    return new DataError(this.path, cause + advice);
   }
 }
 

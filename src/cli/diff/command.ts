@@ -16,7 +16,7 @@ import { hasChildren } from '../../render/tree/node';
 import { Log } from '../log';
 import { printResult } from '../output';
 import { reportReadings } from '../readings';
-import { instanceOf, toolOptionsOf } from '../tree-options';
+import { controlsOf, instanceOf, toolOptionsOf } from '../tree-options';
 
 /** It gives the exit code. */
 export async function runDiff(paths: readonly string[], options: DiffOptions): Promise<number> {
@@ -29,7 +29,7 @@ export async function runDiff(paths: readonly string[], options: DiffOptions): P
   });
 
   await printResult(format(report, options));
-  for (const finding of report.findings) log.report(finding);
+  log.reportAll(report.findings);
   if (log.errors > 0) return 1;
 
   const found = new Set<Failing>(report.changes.map(({ action }) => action));
@@ -66,7 +66,7 @@ async function reportOn(
     compare(before, after, {
       instance: instanceOf(options),
       settings: options.setting,
-      disabledChecks: options.disable,
+      controls: controlsOf(options),
       skips: options.skip,
       roots: base.roots,
       onRendering,

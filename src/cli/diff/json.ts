@@ -3,6 +3,7 @@ import { nameOf, refusalOf } from './wording';
 import { Change, Report } from '../../diff/report';
 import { textOfHunks } from '../../diff/updates/hunks';
 import { explain, whereIs } from '../../model/finding';
+import { checkOf } from '../../model/rules';
 import { withoutCredentials } from '../../util/credentials';
 
 const VERSION = 1;
@@ -10,6 +11,7 @@ const VERSION = 1;
 interface JsonFinding {
   readonly level: 'error' | 'warning' | 'note';
   readonly check: string | null;
+  readonly rule: string | null;
   readonly where: string;
   readonly message: string;
 }
@@ -34,7 +36,8 @@ function changeInJson({ action, application, cluster, group, kind, namespace, na
 function findingsInJson({ findings, changes, random }: Report): JsonFinding[] {
   const ofChecks = findings.map((each): JsonFinding => ({
     level: each.level,
-    check: each.check ?? null,
+    check: each.rule ? checkOf(each.rule) : null,
+    rule: each.rule ?? null,
     where: whereIs(each),
     message: explain(each),
   }));
@@ -43,12 +46,13 @@ function findingsInJson({ findings, changes, random }: Report): JsonFinding[] {
     .map((each): JsonFinding => ({
       level: 'warning',
       check: 'refused-update',
+      rule: 'refused-update',
       where: nameOf(each),
       message: refusalOf(each),
     }));
   const ofRandomFields = random.map((each): JsonFinding => {
     const message = `these fields differ at each rendering, and are not compared: ${each.paths.join(', ')}`;
-    return { level: 'note', check: 'random-fields', where: nameOf(each), message };
+    return { level: 'note', check: 'random-fields', rule: 'random-fields', where: nameOf(each), message };
   });
   return [...ofChecks, ...ofRefusals, ...ofRandomFields];
 }

@@ -3,7 +3,8 @@ import { Block, blocksOf } from './details';
 import { sectionsOf, totalOf } from './summary';
 import { asLine, ASSUMPTION } from './wording';
 import { Report } from '../../diff/report';
-import { explain, isError, whereIs } from '../../model/finding';
+import { isError, whereIs } from '../../model/finding';
+import { foldRepeats } from '../../model/folding';
 
 const CUT = '_Some lines are left out to keep this comment short. `--format text` shows them all._\n';
 
@@ -24,7 +25,8 @@ export function asMarkdown(report: Report, maxBytes: number): string {
 }
 
 function warningsIn({ findings }: Report): Block[] {
-  const lines = findings.filter((each) => !isError(each)).map((each) => asLine(`! ${whereIs(each)}: ${explain(each)}`));
+  const warnings = foldRepeats(findings.filter((each) => !isError(each)));
+  const lines = warnings.map(({ first, message }) => asLine(`! ${whereIs(first)}: ${message}`));
   return lines.length > 0 ? [{ title: `${lines.length} new warning(s)`, lines }] : [];
 }
 

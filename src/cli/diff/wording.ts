@@ -1,7 +1,8 @@
 /** The words that all formats share. */
-import { Identity, labelOf } from '../../diff/identity';
+import { Identity } from '../../diff/identity';
 import { Action, ACTIONS, Change } from '../../diff/report';
 import { IN_CLUSTER } from '../../model/application';
+import { labelOf } from '../../model/rendered';
 import { printable } from '../log';
 
 /** A chart can hold a certificate or a dashboard on one line. */

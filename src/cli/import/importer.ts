@@ -83,13 +83,13 @@ export class Importer {
 
 /** Unknown options that are no slips of real ones. They do nothing, and have done nothing so far. */
 function idleSyncOptions(findings: readonly Finding[]): Finding[] {
-  const unknown = findings.filter((finding) => isError(finding) && finding.check === ArgoCheck.SYNC_OPTION);
+  const unknown = findings.filter((finding) => isError(finding) && finding.rule === ArgoCheck.UNKNOWN_SYNC_OPTION);
   return unknown.some(({ meant }) => meant !== undefined) ? [] : unknown;
 }
 
 function namingPlaceholder(finding: Finding, object: JsonMap): Finding {
   // A release that has no name of its own has the Application's.
-  const fallback = finding.check === ArgoCheck.RELEASE_NAME ? getPath(object, ['metadata', 'name']) : undefined;
+  const fallback = finding.rule === ArgoCheck.RELEASE_NAME ? getPath(object, ['metadata', 'name']) : undefined;
   const value = getPath(object, finding.at ?? []) ?? fallback;
   const placeholder = isError(finding) && typeof value === 'string' ? PLACEHOLDER.exec(value)?.[0] : undefined;
   if (!placeholder) return finding;

@@ -1,6 +1,6 @@
 /** `render --all` */
 import { inFilesOfTheirOwn, writeResults } from './folder';
-import { isError } from '../../model/finding';
+import { warningsUnderControls } from '../../model/finding';
 import { checkForest } from '../../render/tree/checks';
 import { renderForest } from '../../render/tree/forest';
 import { hasChildren, isSet, whereIsNode } from '../../render/tree/node';
@@ -8,7 +8,7 @@ import { readAllInputs } from '../inputs';
 import { Log } from '../log';
 import { reportOutcome, summaryOf, textOf } from '../outcomes';
 import { withReportingTools } from '../readings';
-import { asTreeInput, instanceOf, RenderCommandOptions, toolOptionsOf } from '../tree-options';
+import { asTreeInput, controlsOf, instanceOf, RenderCommandOptions, toolOptionsOf } from '../tree-options';
 
 /** Whether nothing failed and, with `--strict`, nothing is unknown. */
 export async function renderAll(paths: readonly string[], options: RenderCommandOptions): Promise<boolean> {
@@ -20,15 +20,16 @@ export async function renderAll(paths: readonly string[], options: RenderCommand
   }
 
   const instance = instanceOf(options);
+  const controls = controlsOf(options);
   const forest = await withReportingTools(toolOptions, log, (tools) =>
     renderForest(inputs, tools, { instance, settings: options.setting }),
   );
 
   const results = forest.trees.flat().map((node) => {
     const { name, outcome, root } = node;
-    const origin = { name: whereIsNode(node) };
+    const origin = { name: whereIsNode(node), controls: [controls] };
     const objects = forest.objectsOf(node);
-    const problems = outcome.problems.filter((each) => isError(each) || !options.disable?.includes(each.check));
+    const problems = warningsUnderControls(outcome.problems.map((problem) => ({ ...problem, origin })));
     const status = reportOutcome({ ...outcome, problems }, origin, log);
     const done = isSet(node) ? `generated ${objects.length} Application(s)` : `rendered ${objects.length} object(s)`;
     if (status === 'known') log.note(origin.name, done);
@@ -37,7 +38,7 @@ export async function renderAll(paths: readonly string[], options: RenderCommand
     const file = isSet(node) ? `ApplicationSet.${name}.yaml` : `${name}.yaml`;
     return { input: root, file, text, status, isNamed: node.manifest !== undefined };
   });
-  for (const finding of checkForest(forest, { instance, disabledChecks: options.disable })) log.report(finding);
+  log.reportAll(checkForest(forest, { instance, controls }));
   await writeResults(inFilesOfTheirOwn(results.filter(({ isNamed }) => isNamed)), options.out, log);
 
   const statuses = results.map(({ status }) => status);

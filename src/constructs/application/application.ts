@@ -170,8 +170,8 @@ export class ArgoApplication extends ArgoResource implements IArgoApplication {
     const wave = resolution.one(this._props.value.syncWave) ?? this._defaultWave();
     if (wave !== undefined) annotations[SYNC_WAVE] = String(wave);
 
-    const { project, chartPaths } = declaredBy(input, context);
-    const declared = { project, chartPaths, dependsOn: this._order.placesOfDependencies };
+    const { project, chartPaths, writesAllValues } = declaredBy(input, context);
+    const declared = { project, chartPaths, writesAllValues, dependsOn: this._order.placesOfDependencies };
     return { spec, annotations, labels, finalizers, inherited: this._defaults(), declared };
   }
 

@@ -68,6 +68,7 @@ export function declaredBy(
   const charts = all.filter((source) => source._helm !== undefined);
   return {
     project: project instanceof ArgoResource ? originOf(project) : undefined,
+    writesAllValues: charts.every(({ _spec }) => _spec.helm?.values === undefined),
     chartPaths: charts.flatMap(({ _spec }) => resolution.one(_spec.path) ?? []),
   };
 }

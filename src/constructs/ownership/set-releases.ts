@@ -4,10 +4,9 @@ import { onlyChartAmong } from './policy-props';
 import { sourcesOf } from '../../model/application';
 import { SetEntry } from '../../model/entry';
 import { TemplateSpec } from '../../model/fields/template';
+import { branchesOf, fillIn } from '../../model/generated';
 import { trackedName } from '../../model/instance';
-import { fillIn, knownRowsOf, Row } from '../../model/list-rows';
 import { namespaceProblem, releaseNameProblem } from '../../model/names';
-import { templateFor } from '../../model/set';
 import { releaseOf } from '../../model/source';
 import { groupBy } from '../../util/collections';
 import { quote } from '../../util/errors';
@@ -22,7 +21,8 @@ export interface SetRelease {
 
 interface Variant {
   readonly template: TemplateSpec;
-  readonly row: Row;
+  /** Puts in what is known of its result. */
+  readonly fill: (text: string) => string;
 }
 
 /** The policy tries each one on every object that Argo CD applies. */
@@ -62,21 +62,21 @@ export function commonRelease([first, ...others]: readonly SetRelease[]): SetRel
 }
 
 function variantsOf({ manifest: { spec } }: SetEntry): Variant[] {
-  return spec.generators.flatMap((generator) => {
-    const template = templateFor(spec, generator);
-    return knownRowsOf(generator).map((row) => ({ template, row }));
-  });
+  const isGo = spec.goTemplate ?? false;
+  return branchesOf(spec).flatMap(({ template, results }) =>
+    results.map((result) => ({ template, fill: (text: string) => fillIn(text, result, isGo) })),
+  );
 }
 
 /** A set makes its Applications in its own namespace. */
-function trackedPattern({ template, row }: Variant, { manifest, instance }: SetEntry): NamePattern {
-  const name = fillIn(template.metadata.name ?? '', row);
+function trackedPattern({ template, fill }: Variant, { manifest, instance }: SetEntry): NamePattern {
+  const name = fill(template.metadata.name ?? '');
   return new NamePattern(trackedName({ name, namespace: manifest.metadata.namespace }, instance));
 }
 
 function releaseOfVariant(variant: Variant, set: SetEntry): SetRelease {
-  const { template, row } = variant;
-  const ownName = new NamePattern(fillIn(template.metadata.name ?? '', row));
+  const { template, fill } = variant;
+  const ownName = new NamePattern(fill(template.metadata.name ?? ''));
   if (!/[a-z\d]/.test(ownName.fixedText)) {
     const cause = `the name ${quote(ownName.template)} fits any Application, so the policy would mark them all`;
     const example = `${set.manifest.metadata.name}-${ownName.template}`;
@@ -93,7 +93,7 @@ function releaseOfVariant(variant: Variant, set: SetEntry): SetRelease {
     text: string,
     problemWith: (name: string) => string | undefined,
   ): NamePattern => {
-    const pattern = new NamePattern(fillIn(text, row));
+    const pattern = new NamePattern(fill(text));
     const problem = pattern.isLiteral ? problemWith(pattern.template) : undefined;
     if (problem) throw new Error(`${problem}; correct ${prop}`);
     if (pattern.isLiteral || pattern.hasMiddleOf(ownName)) return pattern;

@@ -12,7 +12,8 @@ import {
 } from '../../model/fields/project';
 import { IArgoProject } from '../../model/fields/project-reference';
 import { METADATA } from '../../model/manifest';
-import { allowing, usersOf } from '../../model/project-users';
+import { allowing } from '../../model/project-needs';
+import { generatedUsersOf, usersOf } from '../../model/project-users';
 import { PlacedSpec } from '../../model/specs';
 import { BuildContext, Draft } from '../../synth/api-object';
 import { parentOf } from '../../synth/claims';
@@ -21,6 +22,7 @@ import { placeOf } from '../../synth/place';
 import { ArgoResource } from '../../synth/resource';
 import { inventoryBeforeProjects } from '../../synth/snapshot';
 import { Tracked } from '../../synth/tracked';
+import { unique } from '../../util/collections';
 import { flag, required, struct } from '../../util/shape';
 import { readArgument, readTexts } from '../../util/shape-reader';
 import { toSpec } from '../../util/shape-writer';
@@ -86,9 +88,19 @@ export class ArgoProject extends ArgoResource implements IArgoProject {
     const needsWave = annotations?.[SYNC_WAVE] === undefined && parentOf(this) !== undefined;
     const users = allowWhatIsUsed || needsWave ? this.findUsers(name) : new Map<IConstruct, PlacedSpec>();
 
-    const settings = allowWhatIsUsed ? allowing(resolution.all(given, ['spec']), [...users.values()], instance) : given;
+    const settings = allowWhatIsUsed
+      ? allowing(resolution.all(given, ['spec']), [...users.values()], this.findGeneratedUsers(name), instance)
+      : given;
     const wave = needsWave ? waveBeforeUsers(this, [...users.keys()]) : undefined;
-    return { spec: toSpec(settings, PROJECT_SPEC), annotations: asWaveAnnotation(wave) };
+    const declared = { allowsWhatIsUsed: allowWhatIsUsed };
+    return { spec: toSpec(settings, PROJECT_SPEC), annotations: asWaveAnnotation(wave), declared };
+  }
+
+  private findGeneratedUsers(name: string): PlacedSpec[] {
+    const users = generatedUsersOf(inventoryBeforeProjects(this.node.root), placeOf(this), name);
+    const sets = byConstruct(this, unique(users.map(({ entry }) => entry)), (set) => set);
+    const present = new Set(sets.values());
+    return users.filter(({ entry }) => present.has(entry));
   }
 
   /** Its Applications and sets, by their constructs. */

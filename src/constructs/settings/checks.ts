@@ -1,18 +1,56 @@
-import { IConstruct } from 'constructs';
+import { Construct, IConstruct } from 'constructs';
+import { ArgoFinding, ArgoFindingLevel } from './finding';
 import { ArgoCheck } from '../../model/check-names';
-import { DISABLED_CHECKS } from '../../synth/place';
-import { oneOf, required } from '../../util/shape';
+import { describeFinding } from '../../model/finding';
+import { CONTROLS } from '../../synth/place';
+import { Validation } from '../../synth/validation';
+import { oneOf, opaque, required } from '../../util/shape';
 import { readArgument } from '../../util/shape-reader';
 
 const CHECK = required(oneOf('ArgoCheck', ArgoCheck));
+const SCOPE = required(opaque('a construct, such as the App or a Chart', Construct.isConstruct));
 
-/** Switches checks off. */
+/** Reads and controls the checks. Each method is about everything at or beneath its `scope`. */
 export class ArgoChecks {
-  /** Switches these checks off for everything at or beneath `scope`. */
+  /** Switches these checks or single rules off, errors and warnings alike. */
   public static disable(scope: IConstruct, ...checks: ArgoCheck[]): void {
-    const given = checks.map((check) => readArgument('ArgoChecks.disable', 'check', check, CHECK));
-    DISABLED_CHECKS.add(scope, ...given);
+    const where = 'ArgoChecks.disable';
+    CONTROLS.add(readScope(where, scope), { disable: readChecks(where, checks) });
+  }
+
+  /**
+   * Drops the warnings of these checks or single rules, and keeps their errors.
+   *
+   * With no name, it drops all warnings.
+   */
+  public static silence(scope: IConstruct, ...checks: ArgoCheck[]): void {
+    const where = 'ArgoChecks.silence';
+    const names = checks.length > 0 ? readChecks(where, checks) : Object.values(ArgoCheck);
+    CONTROLS.add(readScope(where, scope), { silence: names });
+  }
+
+  /** Makes each warning an error, unless it is silenced or switched off. */
+  public static strict(scope: IConstruct): void {
+    CONTROLS.add(readScope('ArgoChecks.strict', scope), { strict: true });
+  }
+
+  /** What a synth would find now, as data. It prints nothing and does not throw. */
+  public static findings(scope: IConstruct): ArgoFinding[] {
+    const findings = Validation.of(readScope('ArgoChecks.findings', scope)).findingsBeneath(scope);
+    return findings.map((finding) => ({
+      ...describeFinding(finding),
+      level: finding.level as ArgoFindingLevel,
+      path: finding.origin.name,
+    }));
   }
 
   private constructor() {}
+}
+
+function readScope(where: string, scope: IConstruct): IConstruct {
+  return readArgument(where, 'scope', scope, SCOPE);
+}
+
+function readChecks(where: string, checks: readonly ArgoCheck[]): ArgoCheck[] {
+  return checks.map((check) => readArgument(where, 'check', check, CHECK));
 }

@@ -2,7 +2,7 @@ import { ArgoRenderOptions, ONLY_WITH_ALL, RENDER_OPTIONS } from './render-optio
 import { runWorker } from '../../fetch/worker';
 import { ArgoCheck } from '../../model/check-names';
 import { ApplicationSpec } from '../../model/fields/application';
-import { error, isError, isSwitchedOn, warning } from '../../model/finding';
+import { error, warning, warningsUnderControls } from '../../model/finding';
 import { trackedName } from '../../model/instance';
 import type { RenderRequest } from '../../render/render-worker';
 import type { Rendering } from '../../render/renderer';
@@ -37,11 +37,7 @@ export class ArgoTesting {
     const { objects, problems } = render(construct, given);
 
     const findings = problems.map((problem) => ({ ...problem, origin: originOf(construct) }));
-    // What strict is asked to refuse cannot be switched off.
-    announce(
-      construct,
-      findings.filter((finding) => isError(finding) || isSwitchedOn(finding)),
-    );
+    announce(construct, warningsUnderControls(findings));
     return objects;
   }
 
@@ -95,5 +91,5 @@ function renderTree(root: ArgoResource, options: ArgoRenderOptions): RenderedSou
 }
 
 function ofSource(level: typeof error, cause: string): RenderProblem {
-  return { check: ArgoCheck.SOURCE, ...level([], cause) };
+  return { rule: ArgoCheck.RENDERED_SOURCE, ...level([], cause) };
 }

@@ -2,18 +2,11 @@
 import { isDeepStrictEqual } from 'util';
 import { Deployer, knowsLessThan } from '../deployer';
 import { CRD_STAYS, deleted, Departure, Fate, orphan, prunable } from './fate';
+import { isHook } from '../../model/rendered';
 import { unique } from '../../util/collections';
 import { Held, Holdings } from '../holdings';
 import { isCrd, ticked } from '../identity';
-import {
-  isFleeting,
-  isHook,
-  isIgnoredIfExtraneous,
-  policyOfSet,
-  syncOptionOf,
-  syncsItself,
-  syncWaveOf,
-} from '../marks';
+import { isFleeting, isIgnoredIfExtraneous, policyOfSet, syncOptionOf, syncsItself, syncWaveOf } from '../marks';
 
 /** One Application on both sides, and which of the two has the policy that it syncs by. */
 interface Sync {

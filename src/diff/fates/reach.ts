@@ -80,7 +80,7 @@ export class Reach {
   }
 }
 
-function projectIdOf({ site, spec, surroundings }: Deployer): string {
+export function projectIdOf({ site, spec, surroundings }: Deployer): string {
   const { namespace } = surroundings.instance;
   return idOf({ cluster: site, group: 'argoproj.io', kind: 'AppProject', namespace, name: spec!.project });
 }
@@ -95,7 +95,7 @@ function permits(project: JsonMap | undefined, { destination }: ApplicationSpec,
   return namespace === '' || known.rules.permitsDestination({ name: destination.name, server, namespace });
 }
 
-const readProject = memoize((project: JsonMap): { spec: ProjectSpec; rules: ProjectRules } | undefined => {
+export const readProject = memoize((project: JsonMap): { spec: ProjectSpec; rules: ProjectRules } | undefined => {
   try {
     const { spec } = readManifest<ProjectSpec>(project);
     return { spec, rules: new ProjectRules(spec) };

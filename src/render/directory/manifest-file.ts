@@ -53,12 +53,17 @@ function parseJson(text: string): Json | undefined {
 
 function checkKind({ data }: YamlDocument, name: string): RenderProblem[] {
   if (!isMap(data) || !data.apiVersion || !data.metadata) return [];
-  return [{ check: ArgoCheck.SOURCE, ...warning([], `Argo CD passes over ${name}, since it has no kind`, 'give one') }];
+  return [
+    {
+      rule: ArgoCheck.RENDERED_SOURCE,
+      ...warning([], `Argo CD passes over ${name}, since it has no kind`, 'give one'),
+    },
+  ];
 }
 
 function checkSeparator(document: YamlDocument, name: string): RenderProblem[] {
   const line = secondObjectLine(document);
   if (line === undefined) return [];
   const cause = `a second object starts at ${name}:${line}, so Argo CD loses the one before it`;
-  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, 'put a line "---" before it') }];
+  return [{ rule: ArgoCheck.RENDERED_SOURCE, ...warning([], cause, 'put a line "---" before it') }];
 }

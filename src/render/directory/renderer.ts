@@ -80,12 +80,12 @@ function checkPassedOver(rendered: readonly RenderedSource[], job: SourceJob): R
   if (!filesBeneath(job).some((name) => MANIFEST_FILE.test(name))) return [];
   const cause = `it deploys nothing, since it takes none of the files in ${quote(job.source.path ?? '.')}`;
   const fix = "correct the path or the file's name, or set directory.recurse";
-  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, fix) }];
+  return [{ rule: ArgoCheck.RENDERED_SOURCE, ...warning([], cause, fix) }];
 }
 
 function checkSize(size: number): RenderProblem[] {
   if (size <= DEFAULT_MAX_BYTES) return [];
   const cause = `its files have ${bytes(size)}, and by default Argo CD refuses more than ${bytes(DEFAULT_MAX_BYTES)}`;
   const fix = 'split it, or raise reposerver.max.combined.directory.manifests.size';
-  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, fix) }];
+  return [{ rule: ArgoCheck.RENDERED_SOURCE, ...warning([], cause, fix) }];
 }

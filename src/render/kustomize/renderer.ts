@@ -143,5 +143,5 @@ function checkVersion({ source }: SourceJob): RenderProblem[] {
   const version = source.kustomize?.version;
   if (!version) return [];
   const cause = `it asks for the Kustomize ${quote(version)} of argocd-cm, and was rendered with the one on PATH`;
-  return [{ check: ArgoCheck.SOURCE, ...warning([], cause, 'put that version first on PATH') }];
+  return [{ rule: ArgoCheck.RENDERED_SOURCE, ...warning([], cause, 'put that version first on PATH') }];
 }

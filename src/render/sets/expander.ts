@@ -123,8 +123,11 @@ function withoutRefused(all: readonly Generated[]): Omit<Expansion, 'unknown'> {
   for (const [name, namesakes] of groupBy(all, ({ metadata }) => metadata.name)) {
     const repeated = `${namesakes.length} results have the name ${quote(name)}, so Argo CD makes none of them`;
     const cause = namesakes.length > 1 ? repeated : objectNameProblem(name);
-    if (cause) problems.push({ check: ArgoCheck.TEMPLATE, ...error(['spec', 'template', 'metadata', 'name'], cause) });
-    else applications.push(namesakes[0]);
+    if (cause) {
+      problems.push({ rule: ArgoCheck.GENERATED_NAME, ...error(['spec', 'template', 'metadata', 'name'], cause) });
+    } else {
+      applications.push(namesakes[0]);
+    }
   }
   return { applications: applications.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)), problems };
 }

@@ -1,10 +1,12 @@
 /** Runs the checks of manifests on all the Argo CD objects of a forest. */
 import { RenderedForest } from './forest';
 import { hasChildren, identityOf, Input, isSet, trackedNameOf, TreeNode, whereIsNode } from './node';
+import { PrintedBy, printedIn, renderedIn } from './rendered';
 import { findingsOf, runChecks } from '../../checks/list';
 import { slipInType } from '../../checks/type-slips';
 import { unknownField } from '../../checks/unknown-fields';
 import { ArgoCheck } from '../../model/check-names';
+import { Controls } from '../../model/controls';
 import { Batch, Origin } from '../../model/entry';
 import { Finding, PlacedProblem } from '../../model/finding';
 import { batchesByFile, inventoryOfObjects, PlacedObject } from '../../model/from-files';
@@ -14,7 +16,9 @@ import { nameOf } from '../printed-objects';
 
 export interface ForestCheckOptions {
   readonly instance: Instance;
-  readonly disabledChecks?: readonly ArgoCheck[];
+  readonly controls: Controls;
+  /** By default, what each Application's outcome holds. */
+  readonly printedBy?: PrintedBy;
 }
 
 /** An object of the forest. */
@@ -23,15 +27,15 @@ interface Member {
   readonly origin: Origin;
   readonly batch: Batch;
   readonly deploys?: Batch;
+  /** Of an Application or a set. */
+  readonly node?: TreeNode;
   /** The set that has generated it. */
   readonly set?: TreeNode;
 }
 
 /** @param forest Its inputs are from files. */
-export function checkForest(
-  forest: RenderedForest<Input>,
-  { instance, disabledChecks }: ForestCheckOptions,
-): Finding[] {
+export function checkForest(forest: RenderedForest<Input>, options: ForestCheckOptions): Finding[] {
+  const { instance, controls, printedBy = ({ outcome }) => printedIn(outcome) } = options;
   const { trees, looseInputs } = forest;
   const batches = batchesByFile(looseInputs.map(({ origin }) => origin.file!));
   const asMember = ({ object, origin }: Input): Member => ({ object, origin, batch: batches.get(origin.file!)! });
@@ -41,10 +45,19 @@ export function checkForest(
   ];
 
   const setsByOrigin = new Map<Origin, string>();
-  const placed = members.map(({ object, batch, deploys, set, ...member }): PlacedObject => {
-    const origin = { ...member.origin, disabledChecks };
+  const rendered = renderedIn(forest, printedBy);
+  const placed = members.map(({ object, batch, deploys, set, node, ...member }): PlacedObject => {
+    const origin = { ...member.origin, controls: [controls] };
     if (set) setsByOrigin.set(origin, whereIsNode(set));
-    return { object, origin, batch, instance, deploys: () => (deploys ? [deploys] : []) };
+    return {
+      object,
+      origin,
+      batch,
+      instance,
+      deploys: () => (deploys ? [deploys] : []),
+      isExpanded: node && isSet(node) && printedIn(node.outcome).isWhole,
+      rendered: node && rendered.get(node),
+    };
   });
   const unknownFields: PlacedProblem[] = [];
   const { inventory, findings: unread } = inventoryOfObjects(placed, {
@@ -53,7 +66,7 @@ export function checkForest(
   });
   // A generated Application has them from its set's template.
   const written = unknownFields.filter(({ origin }) => !setsByOrigin.has(origin));
-  const misspelt = [...placed.flatMap(slipsIn), ...findingsOf(ArgoCheck.VERSION, written)];
+  const misspelt = [...placed.flatMap(slipsIn), ...findingsOf(ArgoCheck.UNKNOWN_FIELD, written)];
   return onceForEachSet([...unread, ...misspelt, ...runChecks(inventory)], setsByOrigin);
 }
 
@@ -79,7 +92,7 @@ function membersOf(
     unplaced.delete(identity);
     // The node's own failure says why it cannot be read.
     if (node && !node.manifest) return;
-    members.push({ ...member, deploys: node && !isSet(node) ? batches.get(node) : undefined });
+    members.push({ ...member, node, deploys: node && !isSet(node) ? batches.get(node) : undefined });
   };
   for (const parent of nodes) {
     for (const object of forest.objectsOf(parent)) {
