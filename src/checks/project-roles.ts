@@ -34,8 +34,8 @@ function faultInPolicy(policy: string, role: string, { manifest, instance }: Pro
   const project = manifest.metadata.name;
   const ownSubject = `proj:${project}:${role}`;
   const parts = policy.split(',').map((part) => part.replace(/^ +| +$/g, ''));
-  const [type, subject, resource, action, object, effect] = parts;
-  if (parts.length !== 6 || type !== 'p') {
+  const [, subject, resource, action, object, effect] = parts;
+  if (parts.length !== 6 || !/^ *p,/.test(policy)) {
     return `is not of the form "p, ${ownSubject}, <resource>, <action>, ${project}/<object>, allow"`;
   }
   if (subject !== ownSubject) return `must have the subject "${ownSubject}"`;

@@ -62,13 +62,14 @@ export function* checkRefRevisions(borrower: PlacedSource, placed: PlacedSpec): 
   }
 }
 
-/** Argo CD compares these as they are written, and not by their commits. */
+/** Argo CD 2.12 refuses this, and 3.4 reads both files at the first revision. */
 function problemBetweenLenders(loan: Loan, first: Loan, isKnown: IsKnown): Problem | undefined {
-  const revisions = [first, loan].map(({ lender }) => lender!.targetRevision ?? '');
+  const revisions = [first, loan].map(({ lender }) => lender!.targetRevision || 'HEAD');
   if (revisions[0] === revisions[1] || !revisions.every(isKnown)) return undefined;
   const files = `the files ${quote(first.file.text)} and ${quote(loan.file.text)}`;
   const cause = `${files} are in one repository at two revisions, ${revisions.map(quote).join(' and ')}`;
-  return error(loan.file.at, `${cause}, which Argo CD refuses`, 'give both the same revision');
+  const level = levelFor(revisions);
+  return level(loan.file.at, `${cause}, and Argo CD reads only one`, 'give both the same revision');
 }
 
 function problemWithChart({ file, lender }: Loan, borrower: SourceSpec, isKnown: IsKnown): Problem | undefined {
@@ -76,14 +77,18 @@ function problemWithChart({ file, lender }: Loan, borrower: SourceSpec, isKnown:
   const revisions = [borrower.targetRevision || 'HEAD', lender!.targetRevision || 'HEAD'];
   if (revisions[0] === revisions[1] || !revisions.every(isKnown)) return undefined;
 
-  // HEAD is often the very branch that the other names.
-  const level = revisions.includes('HEAD') ? warning : error;
+  const level = levelFor(revisions);
   return level(
     file.at,
     `the chart and the file ${quote(file.text)} are in one repository at two revisions, ` +
       `${revisions.map(quote).join(' and ')}, which Argo CD refuses unless they are one commit`,
     'give both the same revision',
   );
+}
+
+/** HEAD is often the very branch that the other names. */
+function levelFor(revisions: readonly string[]): typeof error {
+  return revisions.includes('HEAD') ? warning : error;
 }
 
 /** None, if a ref is a template. */

@@ -8,6 +8,7 @@ import { Log } from '../../src/cli/log';
 import { Finding } from '../../src/model/finding';
 import { inventoryOfFiles } from '../../src/model/from-files';
 import { instanceWith } from '../../src/model/instance';
+import { checkOf } from '../../src/model/rules';
 import { Validation } from '../../src/synth/validation';
 import { GIT, helmApp } from '../support/constructs';
 import { docBlock, filesOf } from '../support/docs';
@@ -70,11 +71,23 @@ describe('the same findings as synth', () => {
       template: { name: '{{name}}', sources: [ArgoSource.git({ url: GIT, path: '.' })], deletionPolicy },
       syncPolicy: { preserveResourcesOnDeletion: true },
     });
+    const triggers = { 'trigger.on-broken': '[]' };
+    mistaken('argocd', {
+      chart: HelmChart.fromRepository('https://charts.example.com', 'argo-cd', '9.0.0'),
+      values: { notifications: { triggers } },
+      subscriptions: [{ trigger: 'on-brokn', service: 'slack' }],
+      metadata: { annotations: { 'argocd.argoproj.io/sync-wave': 'first' } },
+    });
+    for (const id of ['shop', 'shop-jobs']) {
+      const manifests = new Chart(app, id);
+      new ApiObject(manifests, 'home', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } });
+      new argo.ArgoCdk8sApplication(apps, id, { manifests, repository });
+    }
     new argo.ArgoInstance({ version: VERSION }).applyTo(app);
   }
 
   /** Messages name other objects by construct or by file, so their names are left out. */
-  function summaryOf({ check: name, level, at, origin, related = [], cause, fix, meant }: Finding) {
+  function summaryOf({ rule: name, level, at, origin, related = [], cause, fix, meant }: Finding) {
     const names = [origin, ...related].map((each) => each.name).sort((a, b) => b.length - a.length);
     const withoutNames = related.length > 0 ? undefined : cause;
     return JSON.stringify({ name, level, at, cause: withoutNames, fix, meant, objects: names.length });
@@ -94,13 +107,15 @@ describe('the same findings as synth', () => {
       const ofFiles = [...findings, ...runChecks(inventory)];
       expect(ofFiles.map(summaryOf).sort()).toEqual(ofSynth.map(summaryOf).sort());
 
-      const found = new Set(ofFiles.map((finding) => finding.check));
-      const needCode = docBlock('checks-that-need-code').trim().split(/,?\s+/);
-      expect(
-        Object.values(ArgoCheck)
-          .filter((name) => !found.has(name))
+      const found = new Set(ofFiles.map(({ rule }) => checkOf(rule!)));
+      const notFound = Object.values(ArgoCheck).filter((name) => checkOf(name) === name && !found.has(name));
+      const needMore = ['checks-that-need-code', 'checks-that-need-rendering'].map(docBlock);
+      expect(notFound.sort()).toEqual(
+        needMore
+          .join(' ')
+          .match(/[\w-]+/g)!
           .sort(),
-      ).toEqual(needCode.sort());
+      );
     },
   );
 

@@ -225,7 +225,8 @@ test('the checks report only what the base does not have too', async () => {
   const misspelt = (name: string) => yamlOf(app(name, { path: 'web', targetRevison: 'main' }));
   const before = { ...BASE, 'apps/web.yaml': misspelt('web') };
   const { findings } = await reportOf(before, { ...before, 'apps/api.yaml': misspelt('api') });
-  expect(findings.map(({ where }: any) => where)).toEqual([expect.stringContaining('apps/api.yaml:')]);
+  const typos = findings.filter(({ rule }: any) => rule === 'unknown-field');
+  expect(typos.map(({ where }: any) => where)).toEqual([expect.stringContaining('apps/api.yaml:')]);
 });
 
 describe('git', () => {

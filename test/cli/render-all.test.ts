@@ -21,7 +21,10 @@ const at = (name: string, targetRevision: string, repoURL = ORIGIN) =>
 const map = (name: string) => yamlOf(configMapOf(name));
 const perCluster = setOf('agents', {
   generators: [{ clusters: { selector: { matchLabels: { agent: 'yes' } } } }],
-  template: { metadata: { name: 'agent-{{name}}' }, spec: { ...app('web').spec, destination: { name: '{{name}}' } } },
+  template: {
+    metadata: { name: 'agent-{{name}}' },
+    spec: { ...app('web').spec, destination: { name: '{{name}}', namespace: 'default' } },
+  },
 });
 const clusterNamed = (name: string) => clusterSecretOf(name, `https://${name}.example.com`, { agent: 'yes' });
 

@@ -27,7 +27,7 @@ function simpleGenerators(options: ArgoGeneratorOptions) {
   return [
     ArgoGenerator.list({ ...options, elements: [{ a: 1 }], elementsYaml: '[]' }),
     ArgoGenerator.clusters({ ...options, selector, values: { a: 'b' }, flatList: true }),
-    ArgoGenerator.git({ ...polling, url: GIT, revision: 'a', directories: paths, files: paths, pathParamPrefix: 'a' }),
+    ArgoGenerator.git({ ...polling, url: GIT, revision: 'a', directories: paths, files: paths, pathParamPrefix: 'b' }),
     ArgoGenerator.clusterDecisionResource({ ...polling, configMapRef: 'a', name: 'a' }),
     ArgoGenerator.clusterDecisionResource({ configMapRef: 'a', labelSelector: selector }),
     ArgoGenerator.plugin({ ...polling, configMapRef: { name: 'a' }, input: { parameters: { a: [1] } } }),

@@ -198,7 +198,7 @@ export function fieldsOf(value: unknown, at: string): string[] {
 /** The fields that a synth refuses as newer than the instance. */
 export function refusedAsTooNew(scope: Construct) {
   const findings = Validation.of(scope).findings();
-  const fields = findings.filter(({ check }) => check === ArgoCheck.VERSION).map(({ at }) => at!);
+  const fields = findings.filter(({ rule }) => rule === ArgoCheck.VERSION).map(({ at }) => at!);
   // An oci:// address and a sync option are new values of old fields.
   const ofFields = fields.filter(
     (at) => !at.includes('syncOptions') && !(at.at(-1) === 'repoURL' && !at.includes('syncSource')),

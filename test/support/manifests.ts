@@ -3,7 +3,7 @@ import { parseAllDocuments } from 'yaml';
 
 export const IN_CLUSTER = 'https://kubernetes.default.svc';
 
-export function applicationOf(name: string, source: object, more: object = {}) {
+export function applicationOf(name: string, source: object | undefined, more: object = {}) {
   return {
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'Application',

@@ -16,9 +16,10 @@ export function releasesInOrder(
   applications: readonly ArgoResource[],
   entriesOf: (application: ArgoResource) => ApplicationEntry[],
 ): Release[] {
-  const releases = inDependencyOrder(applications).flatMap((application) =>
-    within(application.node.path, () => entriesOf(application).flatMap((entry) => releasesIn(entry, application))),
-  );
+  const releases = inDependencyOrder(applications).flatMap((application) => {
+    const entries = entriesOf(application);
+    return within(application.node.path, () => entries.flatMap((entry) => releasesIn(entry, application)));
+  });
   requireOneCluster(releases);
   requireDistinct(releases);
   requireWavesInOrder(releases);

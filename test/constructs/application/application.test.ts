@@ -85,18 +85,18 @@ test.each([
   });
 });
 
-test('value files get one ref source for each repository and revision', () => {
+test('value files get one ref source for each repository', () => {
   const valueFiles = [
     HelmValueFile.fromGit(GIT, 'a.yaml'),
     HelmValueFile.inChart('b.yaml'),
     HelmValueFile.fromGit(GIT, './c.yaml', 'HEAD'),
-    HelmValueFile.fromGit(GIT, 'd.yaml', 'v1'),
+    HelmValueFile.fromGit('https://git.example.com/other.git', 'd.yaml', 'v1'),
   ];
   const [chart, ...refs] = specOf({ valueFiles }).sources;
   expect(chart.helm.valueFiles).toEqual(['$values/a.yaml', 'b.yaml', '$values/c.yaml', '$values2/d.yaml']);
   expect(refs).toEqual([
     { repoURL: GIT, ref: 'values' },
-    { repoURL: GIT, targetRevision: 'v1', ref: 'values2' },
+    { repoURL: 'https://git.example.com/other.git', targetRevision: 'v1', ref: 'values2' },
   ]);
 });
 

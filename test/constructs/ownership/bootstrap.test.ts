@@ -59,7 +59,7 @@ test.each<[string, Partial<ArgoHelmApplicationProps>, readonly (typeof BOTH)[num
   ['remove releaseNamespace', { releaseNamespace: 'other' }, BOTH],
   ['set destination.namespace', { destination: {} }, BOTH],
   ['is a glob', { valueFiles: [HelmValueFile.inChart('*.yaml')] }, BOTH],
-  ['outside its repository', { valueFiles: [HelmValueFile.inChart('../a.yaml')] }, BOTH],
+  ['outside the chart', { valueFiles: [HelmValueFile.inChart('../a.yaml')] }, BOTH],
   ['against git tags', { chart: HelmChart.fromGit(GIT, 'web', '1.x') }, BOTH],
   [
     '$ARGOCD_APP_REVISION is known only',
@@ -83,7 +83,7 @@ test.each<[string, Partial<ArgoHelmApplicationProps>, readonly (typeof BOTH)[num
     const folder = path.join(scratch(), 'out');
     const attempt = () => new HelmBootstrap([helmApp({ destination, ...props })])[method](folder);
     expect(attempt).toThrow(message);
-    expect(attempt).toThrow(/^apps\/web: /);
+    expect(attempt).toThrow(/^apps\/web: (?!apps)/);
     expect(fs.existsSync(folder)).toBe(false);
   }
 });

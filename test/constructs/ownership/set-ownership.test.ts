@@ -43,9 +43,9 @@ function namesIn(set: ArgoApplicationSet) {
 
 test.each<[string, () => ArgoApplicationSet, object?]>([
   ['with a letter or a digit, such as "cni-{{ .name }}"', () => newSet({ name: '{{ .name }}' })],
-  ['give it a literal part', () => newSet({ name: '{{ if .prod }}cni-{{ end }}{{ .name }}' })],
-  ['make releaseName literal', () => newSet({ sources: releasedAs('{{ .values.release }}') })],
-  ['make destination.namespace literal', () => newSet({ destination: { namespace: '{{ .values.space }}' } })],
+  ['give it a literal part', () => newSet({ name: '{{ if .metadata.labels.prod }}cni-{{ end }}{{ .name }}' })],
+  ['make releaseName literal', () => newSet({ sources: releasedAs('{{ .metadata.labels.release }}') })],
+  ['make destination.namespace literal', () => newSet({ destination: { namespace: '{{ .metadata.labels.space }}' } })],
   ['set destination.namespace', () => newSet({ destination: {} })],
   ['has 0 Helm sources', () => newSet({ sources: [ArgoSource.kustomize({ url: GIT, path: 'a', namePrefix: 'a' })] })],
   [

@@ -66,8 +66,8 @@ test('roles and windows can be added later', () => {
 });
 
 test.each([
-  [{ schedule: '0 24 * * *' }, 'not five cron fields'],
-  [{ schedule: '@daily' }, 'not five cron fields'],
+  [{ schedule: '0 24 * * *' }, 'the hour "24" is not 0 to 23'],
+  [{ schedule: '@daily' }, 'takes no shorthand'],
   [{ duration: '1d' }, 'is no duration'],
 ])('the window %j is refused', (slip, message) => {
   expect(() => synth(new ArgoProject(newChart(), 'team', { syncWindows: [{ ...window, ...slip }] }))).toThrow(message);
@@ -76,7 +76,7 @@ test.each([
 test.each<[ArgoProjectProps, string]>([
   [
     { roles: [{ name: 'ci', policies: ['p, proj:other:ci, applications, sync, team/*, allow'] }] },
-    'is not of the form "p, proj:team:ci,',
+    'must have the subject "proj:team:ci"',
   ],
   [{ destinations: [{ namespace: 'a' }] }, 'names no cluster'],
   [{ syncWindows: [{ ...window, applications: [] }] }, 'applies to nothing'],

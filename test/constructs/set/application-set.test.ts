@@ -71,7 +71,7 @@ test('a project is held against what the template does not leave open', () => {
     });
     return () => synth(set({ template: { ...withValues({}), project, destination: { namespace } } }, chart));
   };
-  expect(make('{{ .name }}')).not.toThrow();
+  expect(make('team-{{ .name }}')).not.toThrow();
   expect(make('other')).toThrow('apps/set: the project apps/team forbids the namespace "other"');
 });
 
@@ -104,7 +104,7 @@ test.each<[string, Partial<ArgoApplicationSetProps>]>([
     'a sync wave does nothing',
     { template: { ...withValues({}), metadata: { annotations: { 'argocd.argoproj.io/sync-wave': '1' } } } },
   ],
-  ['holds no parameter', { template: { ...withValues({}), name: 'web' } }],
+  ['holds no parameter', { generators: [ArgoGenerator.clusters()], template: { ...withValues({}), name: 'web' } }],
   [
     "replaces the template's sources whole",
     { template: { ...withValues({}), alwaysListSources: true }, templatePatch: 'spec:\n  sources: []' },

@@ -26,6 +26,7 @@ export class Argo {
   public readonly version: string;
   private readonly bin: string;
   private repoServer = '';
+  private redisFlag = '';
   // A socket's path must be short.
   private readonly sockets = fs.mkdtempSync(path.join(os.tmpdir(), 'argo'));
 
@@ -126,6 +127,25 @@ export class Argo {
     ]);
   }
 
+  /** The server behind Argo CD's UI and CLI, with no login. It gives its address. */
+  public async startApi() {
+    const port = await freePort();
+    this.component('server', [
+      this.redisFlag,
+      `--repo-server=${this.repoServer}`,
+      '--namespace=argocd',
+      '--insecure',
+      '--disable-auth',
+      '--address=127.0.0.1',
+      `--port=${port}`,
+      '--metrics-address=127.0.0.1',
+      `--metrics-port=${await freePort()}`,
+    ]);
+    const address = `http://127.0.0.1:${port}`;
+    await this.cluster.processes.ready('server', () => answers(`${address}/healthz`));
+    return address;
+  }
+
   private async start() {
     const { cluster, options } = this;
     await (options.crds?.() ?? cluster.installCrds(this.version));
@@ -159,7 +179,7 @@ export class Argo {
       await freePort(),
       await freePort(),
     ];
-    const redis = `--redis=127.0.0.1:${redisPort}`;
+    this.redisFlag = `--redis=127.0.0.1:${redisPort}`;
     this.repoServer = `127.0.0.1:${repoPort}`;
     this.metrics = `http://127.0.0.1:${metrics}`;
     cluster.processes.start('redis', path.join(CURRENT, 'redis-server'), [
@@ -171,7 +191,7 @@ export class Argo {
       '',
     ]);
     this.component('repo-server', [
-      redis,
+      this.redisFlag,
       '--address=127.0.0.1',
       `--port=${repoPort}`,
       '--metrics-address=127.0.0.1',
@@ -186,7 +206,7 @@ export class Argo {
       this.component('commit-server', ['--address=127.0.0.1', `--port=${commitPort}`, ...metricsFlags]);
     }
     this.component('application-controller', [
-      redis,
+      this.redisFlag,
       `--repo-server=${this.repoServer}`,
       `--metrics-port=${metrics}`,
       '--application-namespaces=team-*',
