@@ -8,7 +8,7 @@ import { error, Problem, warning } from '../model/finding';
 import { Inventory } from '../model/inventory';
 import { KnownSecrets } from '../model/known-secrets';
 import { namespaceProblem } from '../model/names';
-import { PlacedSecret, placeOfKey } from '../model/secret';
+import { isPlaceholder, PlacedSecret, placeOfKey } from '../model/secret';
 import { holdsPrivateKey } from '../util/credentials';
 import { listed, quote } from '../util/errors';
 import { getPath, isMap, JsonMap, KeyPath } from '../util/json';
@@ -71,7 +71,7 @@ function* checkTls({ tlsClientConfig: tls }: JsonMap, at: KeyPath): Problems {
 }
 
 function problemWithCertificate(field: string, value: unknown, at: KeyPath): Problem | undefined {
-  if (typeof value !== 'string' || value === '' || value.includes(UNSEEN)) return undefined;
+  if (typeof value !== 'string' || value === '' || value.includes(UNSEEN) || isPlaceholder(value)) return undefined;
   const encoded = value.replace(/[\r\n]/g, '');
   const fix = value.includes('-----BEGIN')
     ? 'encode it, or use ArgoCluster, which does'

@@ -50,8 +50,8 @@ export function* checkSecret(secret: PlacedSecret): Problems {
 
 function* checkEncoding(secret: PlacedSecret): Problems {
   for (const [key, encoded] of Object.entries(secret.entry.manifest.data ?? {})) {
-    const isPlaceholder = textOf(secret, key) === undefined;
-    if (isPlaceholder || BASE64.test(encoded.replace(/[\r\n]/g, ''))) continue;
+    const isUnknown = textOf(secret, key) === undefined;
+    if (isUnknown || BASE64.test(encoded.replace(/[\r\n]/g, ''))) continue;
     const cause = `the key ${quote(key)} of data is not base64, which Kubernetes refuses`;
     yield error(['data', key], cause, 'encode it, or move it to stringData');
   }

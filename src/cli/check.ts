@@ -1,4 +1,4 @@
-import { readInputsWithFaults } from './inputs';
+import { InputFile, surveyInputs } from './inputs';
 import { Log } from './log';
 import { printResult } from './output';
 import { findingsOf, runChecks } from '../checks/list';
@@ -10,6 +10,7 @@ import { inventoryOfFiles } from '../model/from-files';
 import { ArgoTrackingMethod, instanceWith } from '../model/instance';
 import { Inventory } from '../model/inventory';
 import { withoutCredentials } from '../util/credentials';
+import { listed } from '../util/errors';
 
 const JSON_VERSION = 1;
 
@@ -23,7 +24,11 @@ export interface CheckOptions extends Controls {
 
 /** Whether the input passes. */
 export async function runCheck(paths: readonly string[], options: CheckOptions): Promise<boolean> {
-  const { inventory, findings } = await checkFiles(paths, options);
+  const survey = await surveyInputs(paths);
+  if (survey.passedOver.length > 0) {
+    new Log().note(listed(survey.passedOver), 'passed over, as not valid YAML and with no Argo CD object');
+  }
+  const { inventory, findings } = checkFiles(survey, options);
   const { entries } = inventory;
   if (entries.length + findings.length === 0) {
     throw new Error('there is no Application, AppProject or ApplicationSet in the input, and no Secret for Argo CD');
@@ -36,11 +41,10 @@ export async function runCheck(paths: readonly string[], options: CheckOptions):
   return errors === 0;
 }
 
-async function checkFiles(
-  paths: readonly string[],
+function checkFiles(
+  { objects, faults }: InputFile,
   { argocdVersion, argocdNamespace, trackingMethod, namespace, disable, silence, strict }: CheckOptions,
-): Promise<{ inventory: Inventory; findings: Finding[] }> {
-  const { objects, faults } = await readInputsWithFaults(paths);
+): { inventory: Inventory; findings: Finding[] } {
   const unknownFields: PlacedProblem[] = [];
   const { inventory, findings: unread } = inventoryOfFiles(objects, {
     instance: instanceWith({ version: argocdVersion, namespace: argocdNamespace, trackingMethod }),

@@ -5,11 +5,13 @@ import { Finding } from '../model/finding';
 import { FileObject, originInFile } from '../model/from-files';
 import { groupBy } from '../util/collections';
 import { messageOf } from '../util/errors';
-import { readStream } from '../util/files';
+import { readStream, readText } from '../util/files';
 import { KeyPath } from '../util/json';
 import { MAX_MANIFEST_FILE_BYTES } from '../util/limits';
 import { FoundObject, manifestFiles, readObjectFile, readSeparateObjects } from '../util/yaml/objects';
 import { YamlError } from '../util/yaml/source';
+
+const ARGO_OBJECT = /\bkind["']?\s*:\s*["']?(Application|ApplicationSet|AppProject)\b|argoproj\.io\/secret-type/;
 
 export interface InputObject extends FoundObject, FileObject {}
 
@@ -17,6 +19,7 @@ export interface InputFile {
   readonly objects: InputObject[];
   /** Why the file, or some of its objects, cannot be used. */
   readonly faults: Finding[];
+  readonly isBrokenYaml?: boolean;
 }
 
 /** The file and the line of an object, or of one of its fields. */
@@ -44,7 +47,7 @@ export async function readInputFile(place: string, name: string = place): Promis
   try {
     found = place === '-' ? await readStandardInput() : readObjectFile(place);
   } catch (failure) {
-    return { objects: [], faults: [unreadable(file, failure)] };
+    return { objects: [], faults: [unreadable(file, failure)], isBrokenYaml: failure instanceof YamlError };
   }
   return withoutSlips(found.map(({ object, document, lineOf }) => ({ file, object, document, lineOf })));
 }
@@ -55,11 +58,27 @@ export async function readAllInputs(paths: readonly string[], log: Log): Promise
   return byFile.flat();
 }
 
-/** For a command that reports the faults itself. */
-export async function readInputsWithFaults(paths: readonly string[]): Promise<InputFile> {
+export interface Survey extends InputFile {
+  /** The files in folders that cannot be read and are not meant for Argo CD, such as a chart's templates. */
+  readonly passedOver: string[];
+}
+
+/** For a command that may be given a whole repository, and reports the faults itself. */
+export async function surveyInputs(paths: readonly string[]): Promise<Survey> {
   const files: InputFile[] = [];
-  for (const given of distinctFiles(paths)) files.push(await readInputFile(given));
-  return { objects: files.flatMap(({ objects }) => objects), faults: files.flatMap(({ faults }) => faults) };
+  const passedOver: string[] = [];
+  for (const given of distinctFiles(paths)) {
+    const file = await readInputFile(given);
+    const isForeign = file.isBrokenYaml && !paths.includes(given) && !mentionsArgoObject(given);
+    if (isForeign) passedOver.push(given);
+    else files.push(file);
+  }
+  const objects = files.flatMap((file) => file.objects);
+  return { objects, faults: files.flatMap((file) => file.faults), passedOver };
+}
+
+function mentionsArgoObject(file: string): boolean {
+  return ARGO_OBJECT.test(readText(file, MAX_MANIFEST_FILE_BYTES));
 }
 
 /** `a.yaml` and `./a.yaml` are one file, which keeps its first spelling. */

@@ -152,6 +152,10 @@ function templatedFields({ data = {} }: SecretTemplate = {}, at: KeyPath): [stri
   });
 }
 
+export function isPlaceholder(text: string): boolean {
+  return PLACEHOLDER.test(text);
+}
+
 function unlessPlaceholder(text: string): string | undefined {
-  return PLACEHOLDER.test(text) ? undefined : text;
+  return isPlaceholder(text) ? undefined : text;
 }

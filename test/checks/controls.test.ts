@@ -1,7 +1,9 @@
+import * as path from 'path';
 import { App, Chart } from 'cdk8s';
 import { ArgoCheck, ArgoChecks, ArgoFindingLevel, HelmChart } from '../../src';
+import { checkOf } from '../../src/model/rules';
 import { GIT, helmApp, newChart, synth, warningsOf } from '../support/constructs';
-import { scratch } from '../support/files';
+import { readFiles, ROOT, scratch } from '../support/files';
 import { applicationOf, yamlOf } from '../support/manifests';
 import { attempt } from '../support/programs';
 
@@ -16,7 +18,7 @@ function withBoth() {
   return chart;
 }
 
-const summaryOf = (scope: Chart | App) => ArgoChecks.findings(scope).map(({ path, level }) => `${path} ${level}`);
+const summaryOf = (scope: Chart | App) => ArgoChecks.findings(scope).map((each) => `${each.path} ${each.level}`);
 
 describe('in code', () => {
   test('findings gives them as data, and neither prints nor throws', () => {
@@ -110,4 +112,12 @@ describe('on the command line', () => {
       /^a.yaml:\d+: warning: .* \(also at b.yaml:\d+\)\n3 object\(s\) checked: 0 error\(s\), 2 warning\(s\)\n$/,
     );
   });
+});
+
+test('the docs list every rule, under its check', () => {
+  const page = readFiles(path.join(ROOT, 'docs'))['checks.md'];
+  const rows = [...page.matchAll(/^\| `(\w[\w-]+)` \|(?: `([\w-]+)`)? \|/gm)];
+  const listed = rows.map(([, check, rule = check]) => ({ check, rule: rule as ArgoCheck }));
+  expect(listed.filter(({ check, rule }) => checkOf(rule) !== check)).toEqual([]);
+  expect(new Set(listed.flatMap(({ check, rule }) => [check, rule]))).toEqual(new Set(Object.values(ArgoCheck)));
 });

@@ -322,6 +322,7 @@ describe('Secrets in files', () => {
       'fields that SOPS has encrypted',
       cluster('ENC[AES256_GCM,data:a]', { clusterResources: 'ENC[AES256_GCM,data:b]' }),
     ],
+    ["a vault plugin's placeholder", cluster('{"tlsClientConfig":{"caData":"<caData>"}}')],
     ['keys that are all fetched', externalSecret({}, { metadata: { labels: { [TYPE]: 'repository' } } })],
     ['a template with a condition', externalCluster('{ {{ if .a }}"bearerToken": "{{ .a }}"{{ end }} }')],
     ["a template's certificate", externalCluster('{"tlsClientConfig":{"caData":"{{ .ca | b64enc }}"}}')],

@@ -109,7 +109,7 @@ describe('the same findings as synth', () => {
 
       const found = new Set(ofFiles.map(({ rule }) => checkOf(rule!)));
       const notFound = Object.values(ArgoCheck).filter((name) => checkOf(name) === name && !found.has(name));
-      const needMore = ['checks-that-need-code', 'checks-that-need-rendering'].map(docBlock);
+      const needMore = [docBlock('checks-that-need-code'), docBlock('checks-that-need-rendering')];
       expect(notFound.sort()).toEqual(
         needMore
           .join(' ')
@@ -209,4 +209,14 @@ test.each([
   { change: [WEB, 'kind: Secret'], flags: [], status: 1 },
 ])('case %# exits with $status for $flags', async ({ change: [from, to], flags, status }) => {
   expect((await check({ 'web.yaml': WEB.replace(from, to) }, ...flags)).status).toBe(status);
+});
+
+test('a broken file in a folder is passed over, unless it holds an Argo CD object or is named', async () => {
+  const files = { 'web.yaml': WEB, 'chart/templates/a.yaml': '{{- if .Values.on }}\nkind: Secret\n{{- end }}\n' };
+  expect(await check(files)).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('chart/templates/a.yaml: note: passed over'),
+  });
+  expect((await check(files, 'chart/templates/a.yaml')).status).toBe(1);
+  expect((await check({ ...files, 'chart/templates/b.yaml': `{{- if .Values.on }}\n${WEB}` })).status).toBe(1);
 });

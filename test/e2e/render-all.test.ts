@@ -180,3 +180,18 @@ async function markExternalSecretsReady() {
     await cluster.kubectl('patch', `externalsecret/${name}`, '--subresource=status', '--type=merge', '-p', patch);
   }
 }
+
+test.each([
+  { values: '', says: [expect.stringMatching(/the Secret login differs at each rendering.*\[random-output\]$/)] },
+  { values: 'password: given', says: null },
+])('a password that a chart makes at random is found, with the values "$values"', async ({ values, says }) => {
+  const checkout = new GitRepository();
+  const secret = 'apiVersion: v1\nkind: Secret\nmetadata: { name: login }\n';
+  const template = `${secret}stringData: { password: {{ .Values.password | default (randAlpha 20) }} }\n`;
+  await checkout.commit({
+    ...under('chart', echoChart('web', { 'templates/secret.yaml': template })),
+    'root.yaml': yamlOf(applicationOf('web', { repoURL: checkout.url, path: 'chart', helm: { values } })),
+  });
+  const { stderr } = await renderAll(['root.yaml'], checkout.folder);
+  expect(stderr.match(/warning: .*/g)).toEqual(says);
+});

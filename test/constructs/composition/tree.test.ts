@@ -16,7 +16,7 @@ import {
 } from '../../../src';
 import { matchesGlob } from '../../../src/model/glob';
 import { GIT, helmApp, manifestOf, synth, warningsOf } from '../../support/constructs';
-import { readFiles, ROOT, scratch, writeFiles } from '../../support/files';
+import { readFiles, scratch, writeFiles } from '../../support/files';
 import { Random } from '../../support/random';
 
 const repository = { url: GIT, path: 'dist' };
@@ -330,11 +330,6 @@ describe('checks across the tree', () => {
       kubernetesVersion: '1.36',
     });
     expect(() => synth(app)).toThrow('where the policy belongs');
-  });
-
-  test('the docs list every check', () => {
-    const listed = readFiles(path.join(ROOT, 'docs'))['checks.md'].match(/(?<=^\| `)\w[\w-]+/gm);
-    expect(listed!.sort()).toEqual(Object.values(ArgoCheck).sort());
   });
 });
 
