@@ -64,6 +64,7 @@ import { checkTemplateSyntax } from './template';
 import { checkTemplateParameters, checkTemplateValues, checkUnsafeNames } from './template-parameters';
 import { checkTemplateNamespace, checkTemplatePatch, checkTemplateWaves } from './template-use';
 import { checkTriggers } from './triggers';
+import { checkUnseenNeeds } from './unseen-needs';
 import { checkUrlPasswords } from './url-password';
 import { checkValueFileGlobs, checkVersions } from './version';
 import { checkVersionNotice } from './version-notice';
@@ -149,6 +150,7 @@ export const CHECKS: readonly Check[] = [
   acrossObjects(ArgoCheck.FORBIDDEN_REPOSITORY, ofEachUser(checkPermittedRepositories)),
   acrossObjects(ArgoCheck.FORBIDDEN_NAMESPACE, ofEachUser(checkPermittedHome)),
   acrossObjects(ArgoCheck.FORBIDDEN_DESTINATION, ofEachUser(checkPermittedDestination)),
+  acrossObjects(ArgoCheck.PROJECT_UNSEEN, ofEachUser(checkUnseenNeeds)),
   acrossObjects(ArgoCheck.PROJECT_ORDER, ofEachUser(checkProjectOrder)),
   acrossObjects(ArgoCheck.DEPENDENCY, checkDependencies),
   acrossObjects(ArgoCheck.ORDERING_SETTINGS, checkOrderingSettings),

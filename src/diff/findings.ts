@@ -47,7 +47,7 @@ function printedOn(side: Side, sides: Sides): PrintedBy {
   };
 }
 
-/** Without line numbers, which any edit above shifts. */
+/** Without line numbers and sizes, which an edit changes without adding a fault. */
 function keyOf(finding: Finding): string {
-  return `${finding.origin.name} ${explain(finding)}`.replace(/(?<=\.(ya?ml|json)):\d+/gi, '');
+  return `${finding.origin.name} ${explain(finding)}`.replace(/(?<=\.(ya?ml|json)):\d+|[\d,]+ bytes/gi, '');
 }

@@ -190,6 +190,8 @@ export enum ArgoCheck {
   PROJECT_ROLE = 'project-role',
   /** A rule of `PROJECT`. A project that comes after the Applications that need it. */
   PROJECT_ORDER = 'project-order',
+  /** A rule of `PROJECT`. A set whose needs `allowWhatIsUsed` cannot see. */
+  PROJECT_UNSEEN = 'project-unseen',
   /** A rule of `PROJECT`. A sync window's schedule that Argo CD cannot read, or that never comes. */
   WINDOW_SCHEDULE = 'window-schedule',
   /** A rule of `PROJECT`. A sync window's time zone that does not exist. */

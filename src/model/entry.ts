@@ -49,6 +49,8 @@ export interface Declared {
   readonly writesAllValues?: boolean;
   /** Whether a project has `allowWhatIsUsed`. */
   readonly allowsWhatIsUsed?: boolean;
+  /** Those of a project's lists that hold only what `allowWhatIsUsed` has added. */
+  readonly derivedLists?: readonly string[];
 }
 
 /** An object, as plain data. It never changes. */

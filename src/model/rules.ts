@@ -62,6 +62,7 @@ const RULES_BY_CHECK: ReadonlyMap<ArgoCheck, readonly ArgoCheck[]> = new Map([
       ArgoCheck.PROJECT_REPEAT,
       ArgoCheck.PROJECT_ROLE,
       ArgoCheck.PROJECT_ORDER,
+      ArgoCheck.PROJECT_UNSEEN,
       ArgoCheck.WINDOW_SCHEDULE,
       ArgoCheck.WINDOW_TIME_ZONE,
       ArgoCheck.WINDOW_SELECTORS,

@@ -1,6 +1,7 @@
 /** Each mistake beside an innocent neighbour. test/e2e/mistakes.test.ts shows that Argo CD fails on the errors. */
 import { App, ApiObject, Chart } from 'cdk8s';
 import {
+  ArgoApplication,
   ArgoApplicationSet,
   ArgoCdk8sApplication,
   ArgoChecks,
@@ -140,6 +141,28 @@ describe('allowWhatIsUsed', () => {
       destinations: ['team-a', 'team-b'].map((namespace) => ({ server: IN_CLUSTER, namespace })),
     });
     expect(rulesIn(chart)).toEqual([]);
+  });
+
+  describe.each([
+    ['a function', { namespace: '{{ .name | lower }}' }],
+    ['a patch', { namespace: 'b', templatePatch: 'metadata: {}' }],
+  ])('with a namespace behind %s', (_, { namespace, templatePatch }: any) => {
+    const rulesWith = (destinations?: object[]) => {
+      const chart = newChart();
+      const project = new ArgoProject(chart, 'team', { allowWhatIsUsed: true, destinations });
+      const sources = [ArgoSource.git({ url: 'https://git.example.com/a.git', path: '.' })];
+      new ArgoApplication(chart, 'other', { project, sources, destination: { namespace: 'a' } });
+      new ArgoApplicationSet(chart, 'set', {
+        generators: [ArgoGenerator.list({ elements: [{ name: 'b' }] })],
+        template: { name: '{{ .name }}', project, destination: { namespace }, sources },
+        templatePatch,
+        syncPolicy: { preserveResourcesOnDeletion: true },
+      });
+      return rulesIn(chart);
+    };
+
+    test('it warns', () => expect(rulesWith()).toEqual(['warning project-unseen']));
+    test('a list of its own ends that', () => expect(rulesWith([{ server: IN_CLUSTER, namespace: 'b' }])).toEqual([]));
   });
 });
 

@@ -28,6 +28,7 @@ const TRUE_FAULTS = [
   /error: spec.generators\[\d\].matrix.generators is missing/,
   /error: spec.source.helm.values cannot be read by Helm/,
   /error: .* has "\{\{ .path.\w+ \}\}", but no element has that parameter/,
+  /error: .* has "\{\{ .path \}\}", which is a map/,
 ];
 
 test('each real manifest imports, type-checks and means the same, or is refused for a true fault', async () => {

@@ -18,6 +18,8 @@ import {
 } from './harness';
 import {
   ArgoApplication,
+  ArgoCheck,
+  ArgoChecks,
   ArgoHelmApplicationProps,
   ArgoSource,
   ArgoTesting,
@@ -210,7 +212,7 @@ describe.each(HELMS)('with $name', ({ helm, bin }) => {
     );
     const message = 'apps/web: the chart does not know the value replicaCuont; did you mean replicaCount?';
     const warnings = warningsOf(() => ArgoTesting.render(web({ replicaCuont: 2 }), options));
-    expect(warnings).toEqual([`Warning: ${message} [values]`]);
+    expect(warnings).toEqual([`Warning: ${message} [values] [unknown-value]`]);
     expect(() => ArgoTesting.render(web({ replicaCuont: 2 }), { ...options, strict: true })).toThrow(message);
     expect(() => ArgoTesting.render(web({ replicaCount: 'two' }), options)).toThrow(
       /^apps\/web: values don't meet the spec/,
@@ -221,6 +223,7 @@ describe.each(HELMS)('with $name', ({ helm, bin }) => {
     const [chart, leaky] = [newChart(), new GitRepository()];
     fs.symlinkSync(path.join(ROOT, 'package.json'), path.join(leaky.folder, 'link.yaml'));
     await leaky.commit();
+    ArgoChecks.disable(chart, ArgoCheck.VALUE_FILE_PATH);
     const failures: [Partial<ArgoHelmApplicationProps>, string][] = [
       [{ chart: probe('9.9.9') }, 'at "9.9.9": .*not found'],
       [

@@ -51,14 +51,18 @@ function fixForRefused(each: RenderedObject, user: PlacedSpec, { project, rules,
   const { scope, namespace } = each;
   const isPermittedInCluster = permitsResource(spec, { ...each, namespace: '' });
   if (scope === 'Cluster') {
-    return isPermittedInCluster ? undefined : 'allow each in clusterResourceWhitelist and clusterResourceBlacklist';
+    return isPermittedInCluster ? undefined : fixInLists('cluster');
   }
   // Without its CRD, an object may be of either scope.
   if ((scope === undefined && isPermittedInCluster) || namespace === '') return undefined;
-  if (!permitsResource(spec, each)) return 'allow each in namespaceResourceWhitelist and namespaceResourceBlacklist';
+  if (!permitsResource(spec, each)) return fixInLists('namespace');
 
   const destination = knownDestinationOf(user, secrets.clustersAt(user.spec.destination));
   const isSaidAlready = !rules.permitsDestination(destination);
   if (isSaidAlready || rules.permitsDestination({ ...destination, namespace })) return undefined;
   return `add the namespace ${quote(namespace)} to destinations`;
+}
+
+function fixInLists(scope: 'cluster' | 'namespace'): string {
+  return `add each kind to ${scope}ResourceWhitelist, or take it out of ${scope}ResourceBlacklist`;
 }

@@ -53,6 +53,8 @@ const PROPS = struct<ArgoProjectProps>(
   { name: 'metadata.name' },
 );
 
+const DERIVED_LISTS = ['sourceRepos', 'destinations'] as const;
+
 /** An Argo CD AppProject: what its Applications may deploy, from where, to where and when. */
 export class ArgoProject extends ArgoResource implements IArgoProject {
   /** A project that is defined elsewhere. */
@@ -92,7 +94,8 @@ export class ArgoProject extends ArgoResource implements IArgoProject {
       ? allowing(resolution.all(given, ['spec']), [...users.values()], this.findGeneratedUsers(name), instance)
       : given;
     const wave = needsWave ? waveBeforeUsers(this, [...users.keys()]) : undefined;
-    const declared = { allowsWhatIsUsed: allowWhatIsUsed };
+    const derivedLists = allowWhatIsUsed ? DERIVED_LISTS.filter((list) => !given[list]?.length) : undefined;
+    const declared = { allowsWhatIsUsed: allowWhatIsUsed, derivedLists };
     return { spec: toSpec(settings, PROJECT_SPEC), annotations: asWaveAnnotation(wave), declared };
   }
 

@@ -56,7 +56,7 @@ export const APPLICATION_ERRORS: ErrorCase[] = [
     says: 'in one repository at two revisions, "main" and "v1"',
     version: '2.12',
     wrong: atRevisions('main', 'v1'),
-    innocent: atRevisions('main', 'main'),
+    innocent: atRevisions('main', 'refs/heads/main'),
     argoSays: /cannot reference multiple revisions for the same repository/,
   },
   {
