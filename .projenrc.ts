@@ -28,6 +28,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   // js-yaml 5 refuses the loose indentation that Helm accepts.
   bundledDeps: ['js-yaml@^4.3.3', 'commander@^14', 'diff@^8', 'pidtree@^0.6', 'semver@^7', 'tar@^7', 'undici@^6'],
   devDeps: [
+    'ajv@^8',
     'cdk8s-newest@npm:cdk8s@2.70.106',
     'cdk8s-plus-28',
     'cdk8s-cli',

@@ -6,9 +6,9 @@ import { growth } from './growth';
 import { importer } from './import';
 import { WORK } from './measure';
 import { render } from './render';
-import { slips } from './slips';
 import { defaults, load, marking, projects, synth, trees } from './synth';
 import { expand, renderAll } from './tree';
+import { types, typos } from './typos';
 import install from '../test/e2e/harness/install';
 
 const SUITES: Record<string, () => void | Promise<void>> = {
@@ -25,7 +25,8 @@ const SUITES: Record<string, () => void | Promise<void>> = {
   expand,
   all: renderAll,
   diff,
-  slips,
+  typos,
+  types,
 };
 
 async function main(names: string[]): Promise<void> {

@@ -6,8 +6,9 @@ import { DiffOptions, FORMATS } from './diff/options';
 import { runImport } from './import/command';
 import { printable } from './log';
 import { argoVersion, count, existingFolder, failingActions, namespaceName } from './option-values';
-import { controlOptions, renderOptions, toolOptions, treeOptions } from './shared-options';
+import { controlOptions, fetchOptions, helmOptions, renderOptions, toolOptions, treeOptions } from './shared-options';
 import type { RenderCommandOptions, TreeCommandOptions } from './tree-options';
+import type { TypesOptions } from './types';
 import { ArgoTrackingMethod } from '../model/instance';
 import { messageOf } from '../util/errors';
 
@@ -25,6 +26,7 @@ export async function main(argv: readonly string[]): Promise<void> {
   addExpand(program);
   addImport(program);
   addRender(program);
+  addTypes(program);
 
   // printResult reports these.
   process.stdout.on('error', () => {});
@@ -125,6 +127,24 @@ function addRender(program: Command): void {
   for (const option of onlyWithAll) command.addOption(option.helpGroup('With --all:'));
 }
 
+function addTypes(program: Command): void {
+  const language = new Option('--language <language>', 'json-schema is for values files in an editor');
+  const command = program
+    .command('types')
+    .description("Write types for the values of Helm charts, from each one's defaults, schema and templates")
+    .argument('[charts...]', 'folders that each hold a chart')
+    .option('--from <file>', 'a Chart.yaml, each of whose dependencies is fetched and gets types')
+    .requiredOption('-o, --out <folder>', 'write one file for each chart there')
+    .addOption(language.choices(['typescript', 'python', 'json-schema']).default('typescript'))
+    .option('--check', 'write nothing, and fail if the files there are out of date')
+    .hook('preAction', () => {
+      const hasInput = command.args.length > 0 || command.getOptionValue('from') !== undefined;
+      if (!hasInput) command.error("error: give a chart's folder, or a Chart.yaml with '--from <file>'");
+    })
+    .action(exitingWith(runTypes));
+  for (const option of [...fetchOptions(), ...helmOptions()]) command.addOption(option);
+}
+
 // The libraries that these need take as long to load as the other commands take to run.
 /* eslint-disable @typescript-eslint/no-require-imports */
 async function runDiff(paths: readonly string[], options: DiffOptions): Promise<void> {
@@ -137,6 +157,10 @@ function runExpand(paths: readonly string[], options: TreeCommandOptions): Promi
 
 function runRender(paths: readonly string[], options: RenderCommandOptions): Promise<boolean> {
   return (require('./render/command') as typeof import('./render/command')).runRender(paths, options);
+}
+
+function runTypes(folders: readonly string[], options: TypesOptions): Promise<boolean> {
+  return (require('./types') as typeof import('./types')).runTypes(folders, options);
 }
 /* eslint-enable @typescript-eslint/no-require-imports */
 

@@ -24,23 +24,33 @@ export function renderOptions(): Option[] {
     "the destination cluster's version (default: the one that Helm was built for)",
   );
   const apiVersions = new Option('--api-versions <list>', "the cluster's other APIs, split by commas; may be repeated");
-  const plainHttp = new Option(
-    '--plain-http-registries <hosts>',
-    'the OCI registries that have no TLS, split by commas',
-  );
   const jobs = new Option('-j, --jobs <n>', 'how many to render at a time');
   return [
     kubeVersion.argParser(kubernetesVersion),
     apiVersions.argParser(commaList),
-    plainHttp.argParser(registryNames),
-    new Option('--cache-dir <folder>', 'where charts are kept (default: cdk8s-argocd in $XDG_CACHE_HOME or ~/.cache)'),
+    ...fetchOptions(),
     jobs.argParser(count).default(os.availableParallelism() + 1),
   ];
 }
 
-export function toolOptions(): Option[] {
+export function fetchOptions(): Option[] {
+  const plainHttp = new Option(
+    '--plain-http-registries <hosts>',
+    'the OCI registries that have no TLS, split by commas',
+  );
   return [
-    new Option('--argocd-namespace <name>', 'the namespace that Argo CD runs in').default('argocd'),
+    plainHttp.argParser(registryNames),
+    new Option('--cache-dir <folder>', 'where charts are kept (default: cdk8s-argocd in $XDG_CACHE_HOME or ~/.cache)'),
+  ];
+}
+
+export function toolOptions(): Option[] {
+  const namespace = new Option('--argocd-namespace <name>', 'the namespace that Argo CD runs in');
+  return [namespace.default('argocd'), ...helmOptions()];
+}
+
+export function helmOptions(): Option[] {
+  return [
     new Option('--helm-executable <program>', 'the Helm to run').default('helm'),
     new Option('--timeout-seconds <n>', 'how long one run of a program may take').argParser(count).default(120),
   ];

@@ -19,7 +19,7 @@ export function readChartFiles(folder: string): ChartFiles {
 
 /** A packed subchart adds the files in it. */
 export function addChartFile(files: ChartFiles, name: string, content: Buffer): void {
-  if (!PACKED_SUBCHART.test(name)) files.set(name, content.toString());
+  if (!PACKED_SUBCHART.test(name)) files.set(name, new TextDecoder().decode(content));
   else unpackChart(content).forEach((inner, innerName) => addChartFile(files, `${name}/${innerName}`, inner));
 }
 

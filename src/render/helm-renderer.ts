@@ -20,14 +20,16 @@ import { Helm } from '../fetch/helm';
 import { Workspace } from '../fetch/workspace';
 import { readChartFiles } from '../helm/chart-files';
 import { dependenciesOf, localFolderOf } from '../helm/chart-folder';
-import { ChartKeys } from '../helm/chart-keys';
+import { readChartSource } from '../helm/keys/chart-source';
+import { unknownKeysIn } from '../helm/keys/unknown-keys';
+import { ValueModel } from '../helm/keys/value-model';
 import { mergeValues, valuesAt } from '../helm/merge';
 import { escapeForSet, keysOfParameter } from '../helm/parameter';
 import { readLeniently } from '../helm/values-reader';
 import { ArgoCheck } from '../model/check-names';
 import { warning } from '../model/finding';
 import { releaseOf } from '../model/source';
-import { formatPath, quote, within } from '../util/errors';
+import { formatPath, messageOf, quote, within } from '../util/errors';
 import { pathFrom, readText } from '../util/files';
 import { findStrings, JsonMap } from '../util/json';
 import { MAX_VALUES_FILE_BYTES } from '../util/limits';
@@ -37,7 +39,7 @@ import { FoundObject, readObjects, secondObjectLine } from '../util/yaml/objects
 /** Runs Helm as Argo CD's repo-server does. */
 export class HelmRenderer implements SourceRenderer {
   private readonly chartMayVary = memoizeByText((chart) => mayVary(readChartFiles(chart)));
-  private readonly chartKeys = new Map<string, ChartKeys | undefined>();
+  private readonly modelOf = memoizeByText(modelOrFailure);
 
   constructor(
     private readonly helm: Helm,
@@ -107,21 +109,24 @@ export class HelmRenderer implements SourceRenderer {
 
   private checkKeys(values: JsonMap, chart: string): RenderProblem[] {
     if (Object.keys(values).length === 0) return [];
-    if (!this.chartKeys.has(chart)) this.chartKeys.set(chart, ChartKeys.of(readChartFiles(chart)));
-    const keys = this.chartKeys.get(chart);
-
+    const model = this.modelOf(chart);
     const kind = { rule: ArgoCheck.UNKNOWN_VALUE, level: this.options.strict ? 'error' : 'warning' } as const;
-    if (!keys) {
-      return [
-        { ...kind, cause: 'the values were not held against the chart, whose own values.yaml is not valid YAML' },
-      ];
-    }
-    return keys.unknownIn(values).map(({ path: at, meant }) => ({
+    if (typeof model === 'string') return [{ ...kind, cause: `the values were not held against the chart: ${model}` }];
+    return unknownKeysIn(values, model).map(({ path: at, meant }) => ({
       ...kind,
       cause: `the chart does not know the value ${formatPath(at)}`,
       fix: 'remove it',
-      meant: meant && formatPath([...at.slice(0, -1), meant]),
+      meant: meant && formatPath(meant),
     }));
+  }
+}
+
+/** Helm may have read a file that our reader refuses. */
+function modelOrFailure(chart: string): ValueModel | string {
+  try {
+    return ValueModel.of(readChartSource(readChartFiles(chart)));
+  } catch (failure) {
+    return messageOf(failure);
   }
 }
 

@@ -32,3 +32,6 @@ export const MAX_TREE_DEPTH = 20;
 
 /** The Applications and sets beneath one input. */
 export const MAX_TREE_SIZE = 100_000;
+
+/** The keys of one chart that get a type. */
+export const MAX_TYPED_KEYS = 100_000;

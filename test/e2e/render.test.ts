@@ -299,34 +299,14 @@ test('a chart is fetched once for all Applications and runs, and --out holds jus
   expect([Object.keys(readFiles(out)), pulls() - before]).toEqual([['.cdk8s-argocd-files', 'a.yaml', 'mine.yaml'], 1]);
 });
 
-test("the docs' jest test, command and generated types work", async () => {
+test("the docs' jest test and command work", async () => {
   const env = { ...toolEnv(CURRENT), CHARTS: charts.url, XDG_CACHE_HOME: scratch() };
-  const cwd = scratch({ ...filesOf('docs/rendering.md'), 'typed.ts': docBlock('typed-values') });
+  const cwd = scratch(filesOf('docs/rendering.md'));
   const jestConfig = {
     rootDir: cwd,
     transform: { '\\.ts$': ['ts-jest', { tsconfig: path.join(ROOT, 'test', 'tsconfig.json') }] },
   };
   expect((await attempt('jest', ['--config', JSON.stringify(jestConfig)], { cwd, env })).stderr).toContain('1 passed');
-
-  await cluster.shell(docBlock('chart-types'), { cwd, env });
-  await run(
-    'tsc',
-    [
-      '--ignoreConfig',
-      '--strict',
-      '--noEmit',
-      '--skipLibCheck',
-      '--module',
-      'node16',
-      '--types',
-      'node',
-      '--rootDir',
-      ROOT,
-      'typed.ts',
-    ],
-    { cwd },
-  );
-  await run('tsx', ['typed.ts'], { cwd });
 
   const web = make('web', { chart: HelmChart.fromRepository(charts.url, 'web', '1.0.0'), values: { replicaCount: 2 } });
   await cluster.shell(docBlock('render-command'), { cwd: writeFiles(cwd, { 'dist/apps.k8s.yaml': synth(web) }), env });

@@ -1,4 +1,5 @@
 import { asHelmRepository, ChartLocation } from '../../helm/chart';
+import { pinnedChartIn } from '../../helm/pinned-charts';
 import { quote } from '../../util/errors';
 import { shareAcrossCopies } from '../../util/identity';
 import { text } from '../../util/shape';
@@ -88,11 +89,40 @@ export class HelmChart {
     });
   }
 
+  /**
+   * A chart whose repository and version are in the `dependencies` of a Chart.yaml.
+   *
+   * Renovate and Dependabot keep such a file current, and `cdk8s-argocd types --from` reads it too.
+   *
+   * @param file The Chart.yaml. A relative path starts at the working directory.
+   * @param nameOrAlias The dependency's `alias`, or its `name`.
+   */
+  public static fromDependency(file: string, nameOrAlias: string): HelmChart {
+    readTexts('HelmChart.fromDependency', { file, nameOrAlias });
+    const { repository, name, version } = pinnedChartIn(file, nameOrAlias);
+    return HelmChart.fromRepository(repository, name, version);
+  }
+
   /** @internal */
   public readonly _location: ChartLocation;
 
   private constructor(location: ChartLocation) {
     this._location = location;
+  }
+
+  /** The address of its repository or registry, as Argo CD's `repoURL` has it. */
+  public get repository(): string {
+    return this._location.repoURL;
+  }
+
+  /** Its name in the repository. A chart from `fromGit` or `fromOciArtifact` has none. */
+  public get name(): string | undefined {
+    return this._location.chart;
+  }
+
+  /** Its version, range or revision, as it was given. A chart in git may have none. */
+  public get version(): string | undefined {
+    return this._location.targetRevision;
   }
 }
 

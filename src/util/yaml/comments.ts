@@ -5,6 +5,8 @@ export interface YamlComment {
   readonly line: number;
   /** From its `#` to the end of its line. */
   readonly text: string;
+  /** Whether nothing stands before it on its line. */
+  readonly isAlone: boolean;
 }
 
 /** The comments of one document. Those after it, up to the next `---`, count as its own. */
@@ -12,7 +14,9 @@ export function commentsOf(source: YamlSource, roots: readonly YamlNode[], index
   const comments: YamlComment[] = [];
   const collect = (from: number, to: number): void => {
     for (const match of source.text.slice(from, to).matchAll(/#.*/g)) {
-      comments.push({ line: source.lineAt(from + match.index), text: match[0] });
+      const start = from + match.index;
+      const before = source.text.slice(source.text.lastIndexOf('\n', start) + 1, start);
+      comments.push({ line: source.lineAt(start), text: match[0], isAlone: before.trim() === '' });
     }
   };
 

@@ -14,6 +14,8 @@ export interface YamlDocument {
   lineOf(path: KeyPath): number;
   /** The line on which a key of the top-level map is written for the second time, if it is. */
   lineOfRepeat(key: string): number | undefined;
+  /** A scalar as it is typed, such as `1.10`. Nothing, for anything else or for an alias. */
+  textOf(path: KeyPath): string | undefined;
   comments(): YamlComment[];
 }
 
@@ -35,6 +37,7 @@ export function readYaml(text: string, maxNodes: number = MAX_VALUES_NODES): Yam
         const [, repeat] = pairsWithKey(root, key);
         return repeat && source.lineAt(repeat.key.start);
       },
+      textOf: (path) => textOf(root, path),
       comments: () => (source.text.includes('#') ? commentsOf(source, roots, index) : []),
     };
   });
@@ -51,6 +54,12 @@ function offsetOf(root: YamlNode, path: KeyPath): number {
     offset = (pair?.key ?? child).start;
   }
   return offset;
+}
+
+function textOf(node: YamlNode | undefined, [key, ...rest]: KeyPath): string | undefined {
+  if (key === undefined || !node) return node?.kind === 'scalar' ? node.text : undefined;
+  const child = node.kind === 'list' ? node.items[Number(key)] : pairsWithKey(node, String(key)).at(-1)?.value;
+  return textOf(child, rest);
 }
 
 function pairsWithKey(node: YamlNode, text: string): Pair[] {

@@ -1,0 +1,115 @@
+import * as fs from 'fs';
+import * as path from 'path';
+import { Log } from './log';
+import { asHelmRepository } from '../helm/chart';
+import { readChartFiles } from '../helm/chart-files';
+import { isChartFolder } from '../helm/chart-folder';
+import { ChartSource, readChartSource } from '../helm/keys/chart-source';
+import { ValueModel } from '../helm/keys/value-model';
+import { pinnedChartsIn } from '../helm/pinned-charts';
+import { JSON_SCHEMA } from '../helm/types/json-schema';
+import { Language, TypedChart } from '../helm/types/language';
+import { PYTHON } from '../helm/types/python';
+import { TYPESCRIPT } from '../helm/types/typescript';
+import { typeOfValues } from '../helm/types/value-type';
+import { ToolOptions, withTools } from '../render/tools';
+import { groupBy } from '../util/collections';
+import { listed, quote, within } from '../util/errors';
+import { fingerprintOf, readRecord } from '../util/output/record';
+import { Job, writeOutput } from '../util/output/writer';
+
+const LANGUAGES = { typescript: TYPESCRIPT, python: PYTHON, 'json-schema': JSON_SCHEMA };
+
+export interface TypesOptions extends ToolOptions {
+  /** A Chart.yaml. */
+  readonly from?: string;
+  readonly out: string;
+  readonly language: keyof typeof LANGUAGES;
+  readonly check?: boolean;
+}
+
+/** Whether the folder now holds the right types. */
+export async function runTypes(folders: readonly string[], options: TypesOptions): Promise<boolean> {
+  const log = new Log();
+  const ofFolders = folders.map((folder) => within(folder, () => typedChartIn(folder, log)));
+  const pinned = options.from === undefined ? [] : await pinnedTypedCharts(options.from, options, log);
+  const files = filesOf([...ofFolders, ...pinned], LANGUAGES[options.language]);
+  const job = { kind: `set of ${options.language} types`, constructs: [], resources: [], files };
+
+  if (!options.check) {
+    writeOutput(options.out, { ...job, findUnrecorded: () => undefined });
+    console.error(`${Object.keys(files).length} file(s) written to ${options.out}`);
+    return true;
+  }
+  for (const [name, cause] of faultsInFolder(options.out, job)) {
+    log.report({
+      level: 'error',
+      origin: { name: path.join(options.out, name) },
+      cause,
+      fix: 'run this without --check',
+    });
+  }
+  if (log.errors === 0) console.error(`${Object.keys(files).length} file(s) in ${options.out} are up to date`);
+  return log.errors === 0;
+}
+
+function pinnedTypedCharts(file: string, options: ToolOptions, log: Log): Promise<TypedChart[]> {
+  const pinned = pinnedChartsIn(file);
+  return withTools(options, async ({ fetcher }) => {
+    const charts: TypedChart[] = [];
+    for (const { key, name, repository, version } of pinned) {
+      const location = { repoURL: asHelmRepository(repository), chart: name, targetRevision: version };
+      const { root } = await fetcher.fetch(location);
+      charts.push(within(`${file}: ${key}`, () => typedChartIn(root, log, key)));
+    }
+    return charts;
+  });
+}
+
+function typedChartIn(folder: string, log: Log, alias?: string): TypedChart {
+  if (!isChartFolder(folder)) {
+    throw new Error("it holds no Chart.yaml; give a chart's folder, or use --from for a file");
+  }
+  const chart = readChartSource(readChartFiles(folder));
+  const name = alias ?? chart.name;
+  if (!/^[A-Za-z\d][\w.-]*$/.test(name)) {
+    throw new Error(`the name ${quote(name)} cannot name a file; use letters, digits, "-", "_" and "."`);
+  }
+  const missing = missingSubchartsOf(chart);
+  if (missing.length > 0) {
+    log.note(
+      name,
+      `it lacks its dependency ${listed(missing)}, whose values are left open; run "helm dependency build"`,
+    );
+  }
+  return { name, title: `${chart.name} ${chart.version}`, values: typeOfValues(ValueModel.of(chart)) };
+}
+
+function missingSubchartsOf({ subcharts }: ChartSource): string[] {
+  return [...subcharts].flatMap(([key, chart]) => (chart ? missingSubchartsOf(chart) : [key]));
+}
+
+function filesOf(charts: readonly TypedChart[], language: Language): Record<string, string> {
+  // Some file systems do not mind the case of letters.
+  for (const [file, same] of groupBy(charts, ({ name }) => language.fileNameOf(name).toLowerCase())) {
+    if (same.length === 1) continue;
+    throw new Error(
+      `${listed(same.map(({ title }) => title))} would share ${file}; give each an alias, or its own --out`,
+    );
+  }
+  return Object.fromEntries(charts.map((chart) => [language.fileNameOf(chart.name), language.write(chart)]));
+}
+
+/** Each file that writing would change, and why. */
+function faultsInFolder(folder: string, { kind, files }: Pick<Job, 'kind' | 'files'>): [string, string][] {
+  const recorded = readRecord(folder).find((job) => job.kind === kind)?.files ?? {};
+  const names = new Set([...Object.keys(files), ...Object.keys(recorded)]);
+  return [...names].flatMap((name): [string, string][] => {
+    const file = path.join(folder, name);
+    const isWanted = Object.hasOwn(files, name);
+    if (!fs.existsSync(file)) return isWanted ? [[name, 'it is missing']] : [];
+    if (!isWanted) return [[name, 'its chart is no longer given']];
+    const isCurrent = fingerprintOf(fs.readFileSync(file)) === fingerprintOf(files[name]);
+    return isCurrent ? [] : [[name, 'it is out of date']];
+  });
+}

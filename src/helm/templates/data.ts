@@ -1,0 +1,118 @@
+/** What an expression of a template may be, as far as that shows without the values. */
+import { Usage } from './usage';
+import { unique } from '../../util/collections';
+
+/** A map or a list that a template has made. Functions such as `set` and `merge` change it. */
+export class Collection {
+  public readonly named = new Map<string, Data>();
+  /** A list's items, and the values of keys whose names are not known. */
+  public unnamed: Data = [];
+  /** The maps that were merged into it. */
+  public merged: Data = [];
+
+  /** Without the `.Values` of a context, which is handed to anything. */
+  public get entries(): Data {
+    const named = [...this.named].flatMap(([key, data]) => (key === 'Values' ? [] : data));
+    return [...named, ...this.unnamed];
+  }
+}
+
+/** What `toYaml` makes. It has not reached the output yet, and may only be hashed or parsed again. */
+export class Serialized {
+  constructor(public readonly data: Data) {}
+}
+
+/** A part of the values, something made of them, a literal text, or null for anything else. */
+export type Possibility = Usage | Collection | Serialized | string | null;
+export type Data = readonly Possibility[];
+
+export const UNKNOWN: Data = [null];
+
+export function either(...alternatives: readonly Data[]): Data {
+  return alternatives.length === 1 ? alternatives[0] : unique(alternatives.flat());
+}
+
+export function mapOf(entries: Iterable<[string, Data]>): Data {
+  const map = new Collection();
+  for (const [key, data] of entries) map.named.set(key, data);
+  return [map];
+}
+
+export function listOf(items: Data): Data {
+  const list = new Collection();
+  list.unnamed = items;
+  return [list];
+}
+
+/** Nothing, if it may be a text that we do not know. */
+export function literalsOf(data: Data): readonly string[] | undefined {
+  return data.length > 0 && data.every((each) => typeof each === 'string') ? data : undefined;
+}
+
+/** The data, and all that was merged into it. */
+function withMerged(data: Data): Possibility[] {
+  const all = new Set(data);
+  // A Set's iterator also visits what is added on the way.
+  for (const each of all) {
+    if (each instanceof Collection) for (const merged of each.merged) all.add(merged);
+  }
+  return [...all];
+}
+
+export function usagesIn(data: Data): Usage[] {
+  return withMerged(data).filter((each) => each instanceof Usage);
+}
+
+export function fieldOf(data: Data, key: string): Data {
+  const fields = withMerged(data).map((each): Data => {
+    if (each instanceof Usage) return [each.at(key)];
+    return each instanceof Collection ? [...(each.named.get(key) ?? []), ...each.unnamed] : UNKNOWN;
+  });
+  return either(...fields);
+}
+
+export function anyEntryOf(data: Data): Data {
+  const entries = withMerged(data).map((each): Data => {
+    if (each instanceof Usage) return [each.atAnyKey()];
+    return each instanceof Collection ? each.entries : UNKNOWN;
+  });
+  return either(...entries);
+}
+
+export function lookUp(data: Data, key: Data): Data {
+  const names = literalsOf(key);
+  return names ? either(...names.map((name) => fieldOf(data, name))) : anyEntryOf(data);
+}
+
+/** Gives the entries. */
+export function iterate(data: Data): Data {
+  for (const usage of usagesIn(data)) usage.isIterated = true;
+  return anyEntryOf(data);
+}
+
+/** Notes that data is used as text. A map gets into a text only when it is serialized. */
+export function useAsText(data: Data): Data {
+  const serialized = withParts(data).filter((each) => each instanceof Serialized);
+  return passOn(serialized);
+}
+
+/** Notes that all of some data may reach the output. */
+export function passOn(data: Data): Data {
+  for (const each of withParts(data)) {
+    if (each instanceof Usage) each.isPassedOn = true;
+  }
+  return UNKNOWN;
+}
+
+function withParts(data: Data): Possibility[] {
+  const all = new Set(data);
+  for (const each of all) {
+    for (const part of partsOf(each)) all.add(part);
+  }
+  return [...all];
+}
+
+function partsOf(possibility: Possibility): Data {
+  if (possibility instanceof Serialized) return possibility.data;
+  return possibility instanceof Collection ? [...possibility.entries, ...possibility.merged] : [];
+}

@@ -1,0 +1,131 @@
+/** What Helm's functions do with the values. One that is not here works on texts and numbers. */
+import {
+  anyEntryOf,
+  Collection,
+  Data,
+  either,
+  iterate,
+  listOf,
+  literalsOf,
+  lookUp,
+  mapOf,
+  passOn,
+  Serialized,
+  UNKNOWN,
+  usagesIn,
+  useAsText,
+} from './data';
+
+type TemplateFunction = (args: readonly Data[]) => Data;
+
+const MAX_LITERALS = 100;
+
+const BY_NAMES: Record<string, TemplateFunction> = {
+  'not empty eq ne lt le gt ge len all any has mustHas deepEqual fail': () => UNKNOWN,
+  'sha1sum sha256sum sha512sum adler32sum': () => UNKNOWN,
+  'kindIs kindOf typeIs typeIsLike typeOf': testType,
+  'and or default coalesce concat deepCopy mustDeepCopy': (args) => either(...args),
+  'compact mustCompact uniq mustUniq reverse mustReverse rest initial sortAlpha slice without': first,
+  'omit unset': omit,
+  'first mustFirst last mustLast': (args) => anyEntryOf(first(args)),
+  required: (args) => first(args.slice(1)),
+  ternary: (args) => either(...args.slice(0, 2)),
+  'list tuple': (args) => listOf(either(...args)),
+  'append mustAppend prepend mustPrepend': ([list = [], item = []]) => either(list, listOf(item)),
+  dict: dictOf,
+  set: ([map = [], key = [], value = []]) => setIn(map, key, value),
+  'merge mustMerge mergeOverwrite mustMergeOverwrite': merge,
+  'index get': ([data = [], ...keys]) => keys.reduce(lookUp, data),
+  hasKey,
+  dig: (args) => either(args.slice(0, -2).reduce(lookUp, args.at(-1) ?? []), args.at(-2) ?? []),
+  pluck: ([key = [], ...maps]) => listOf(lookUp(either(...maps), key)),
+  pick: ([map = [], ...keys]) => pick(map, either(...keys)),
+  keys: keysOf,
+  values: (args) => listOf(iterate(first(args))),
+  'toYaml mustToYaml toYamlPretty toJson mustToJson toRawJson toPrettyJson': serialize,
+  'mustToRawJson mustToPrettyJson toToml': serialize,
+  'fromYaml fromJson mustFromJson fromYamlArray fromJsonArray': (args) => parse(first(args)),
+  tpl: (args) => useAsText(first(args)),
+  printf: format,
+  // These take a single value for a list of one.
+  'join toStrings': (args) => either(testType(args), useAsText(args.flat())),
+};
+
+const FUNCTIONS = new Map(
+  Object.entries(BY_NAMES).flatMap(([names, call]) => names.split(' ').map((name) => [name, call] as const)),
+);
+
+export function callFunction(name: string, args: readonly Data[]): Data {
+  return FUNCTIONS.get(name)?.(args) ?? useAsText(args.flat());
+}
+
+function first([data = []]: readonly Data[]): Data {
+  return data;
+}
+
+function hasKey([map = [], key = []]: readonly Data[]): Data {
+  lookUp(map, key);
+  return UNKNOWN;
+}
+
+function keysOf(maps: readonly Data[]): Data {
+  iterate(either(...maps));
+  return UNKNOWN;
+}
+
+function testType(args: readonly Data[]): Data {
+  for (const usage of usagesIn(args.flat())) usage.isTypeTested = true;
+  return UNKNOWN;
+}
+
+function dictOf(args: readonly Data[]): Data {
+  const map = mapOf([]);
+  for (let index = 0; index < args.length; index += 2) setIn(map, args[index], args[index + 1] ?? []);
+  return map;
+}
+
+function setIn(map: Data, key: Data, value: Data): Data {
+  const names = literalsOf(key);
+  for (const each of map) {
+    if (!(each instanceof Collection)) passOn(value);
+    else if (!names) each.unnamed = either(each.unnamed, value);
+    else for (const name of names) each.named.set(name, either(each.named.get(name) ?? [], value));
+  }
+  return map;
+}
+
+function merge([target = [], ...sources]: readonly Data[]): Data {
+  for (const each of target) {
+    if (each instanceof Collection) each.merged = either(each.merged, ...sources);
+  }
+  return either(target, ...sources);
+}
+
+function omit([map = [], ...keys]: readonly Data[]): Data {
+  for (const name of literalsOf(either(...keys)) ?? []) lookUp(map, [name]);
+  return map;
+}
+
+function pick(map: Data, keys: Data): Data {
+  const names = literalsOf(keys);
+  return names ? mapOf(names.map((name) => [name, lookUp(map, [name])])) : either(map, listOf(anyEntryOf(map)));
+}
+
+function serialize([data = []]: readonly Data[]): Data {
+  return [new Serialized(data)];
+}
+
+function parse(text: Data): Data {
+  return either(...text.map((each) => (each instanceof Serialized ? each.data : useAsText([each]))));
+}
+
+/** Charts put the names of keys and of templates together in this way. */
+function format([pattern = [], ...operands]: readonly Data[]): Data {
+  let texts = literalsOf(pattern);
+  for (const operand of operands) {
+    const literals = literalsOf(operand);
+    if (!texts || !literals || texts.length * literals.length > MAX_LITERALS) return useAsText(operands.flat());
+    texts = texts.flatMap((text) => literals.map((literal) => text.replace(/%[sv]/, () => literal)));
+  }
+  return texts ?? UNKNOWN;
+}
