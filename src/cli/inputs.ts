@@ -13,6 +13,8 @@ import { YamlError } from '../util/yaml/source';
 
 const ARGO_OBJECT = /\bkind["']?\s*:\s*["']?(Application|ApplicationSet|AppProject)\b|argoproj\.io\/secret-type/;
 
+export const STANDARD_INPUT = '<stdin>';
+
 export interface InputObject extends FoundObject, FileObject {}
 
 export interface InputFile {
@@ -20,6 +22,8 @@ export interface InputFile {
   /** Why the file, or some of its objects, cannot be used. */
   readonly faults: Finding[];
   readonly isBrokenYaml?: boolean;
+  /** Whether not even its text could be read. */
+  readonly isUnreadable?: boolean;
 }
 
 /** The file and the line of an object, or of one of its fields. */
@@ -27,34 +31,31 @@ export function lineIn({ file, lineOf }: FileObject, at: KeyPath = []): string {
   return `${file}:${lineOf(at)}`;
 }
 
+/** @param name What the user calls it, if `place` is a copy. */
+export async function readInputFile(place: string, name: string = place): Promise<InputFile> {
+  const file = place === '-' ? STANDARD_INPUT : name;
+  let found: FoundObject[];
+  try {
+    found = place === '-' ? await readStandardInput() : readObjectFile(place);
+  } catch (failure) {
+    const isBrokenYaml = failure instanceof YamlError;
+    return { objects: [], faults: [unreadable(file, failure)], isBrokenYaml, isUnreadable: !isBrokenYaml };
+  }
+  return withoutSlips(found.map(({ object, document, lineOf }) => ({ file, object, document, lineOf })));
+}
+
 /**
  * The objects of each file, where `-` is standard input.
  *
  * A file that cannot be read is an error. So is an object that is meant for Argo CD and would never reach it.
  */
-export async function* readInputs(paths: readonly string[], log: Log): AsyncGenerator<InputObject[]> {
+export async function readAllInputs(paths: readonly string[], log: Log): Promise<InputObject[]> {
+  const byFile: InputObject[][] = [];
   for (const given of distinctFiles(paths)) {
     const { objects, faults } = await readInputFile(given);
     for (const fault of faults) log.report(fault);
-    yield objects;
+    byFile.push(objects);
   }
-}
-
-/** @param name What the user calls it, if `place` is a copy. */
-export async function readInputFile(place: string, name: string = place): Promise<InputFile> {
-  const file = place === '-' ? '<stdin>' : name;
-  let found: FoundObject[];
-  try {
-    found = place === '-' ? await readStandardInput() : readObjectFile(place);
-  } catch (failure) {
-    return { objects: [], faults: [unreadable(file, failure)], isBrokenYaml: failure instanceof YamlError };
-  }
-  return withoutSlips(found.map(({ object, document, lineOf }) => ({ file, object, document, lineOf })));
-}
-
-export async function readAllInputs(paths: readonly string[], log: Log): Promise<InputObject[]> {
-  const byFile: InputObject[][] = [];
-  for await (const objects of readInputs(paths, log)) byFile.push(objects);
   return byFile.flat();
 }
 
@@ -69,7 +70,8 @@ export async function surveyInputs(paths: readonly string[]): Promise<Survey> {
   const passedOver: string[] = [];
   for (const given of distinctFiles(paths)) {
     const file = await readInputFile(given);
-    const isForeign = file.isBrokenYaml && !paths.includes(given) && !mentionsArgoObject(given);
+    const isForeign =
+      file.isBrokenYaml && !paths.includes(given) && !mentionsArgoObject(readText(given, MAX_MANIFEST_FILE_BYTES));
     if (isForeign) passedOver.push(given);
     else files.push(file);
   }
@@ -77,12 +79,12 @@ export async function surveyInputs(paths: readonly string[]): Promise<Survey> {
   return { objects, faults: files.flatMap((file) => file.faults), passedOver };
 }
 
-function mentionsArgoObject(file: string): boolean {
-  return ARGO_OBJECT.test(readText(file, MAX_MANIFEST_FILE_BYTES));
+export function mentionsArgoObject(text: string): boolean {
+  return ARGO_OBJECT.test(text);
 }
 
 /** `a.yaml` and `./a.yaml` are one file, which keeps its first spelling. */
-function distinctFiles(paths: readonly string[]): string[] {
+export function distinctFiles(paths: readonly string[]): string[] {
   const spellings = groupBy(paths.flatMap(manifestFiles), (file) => path.resolve(file));
   return [...spellings.values()].map(([first]) => first);
 }

@@ -3,9 +3,9 @@ import * as path from 'path';
 import { Command, CommanderError, Option } from 'commander';
 import { runCheck } from './check';
 import { DiffOptions, FORMATS } from './diff/options';
-import { runImport } from './import/command';
+import { ImportOptions, runImport } from './import/command';
 import { printable } from './log';
-import { argoVersion, count, existingFolder, failingActions, namespaceName } from './option-values';
+import { argoVersion, count, existingFolder, failingActions, namespaceName, repeated } from './option-values';
 import { controlOptions, fetchOptions, helmOptions, renderOptions, toolOptions, treeOptions } from './shared-options';
 import type { RenderCommandOptions, TreeCommandOptions } from './tree-options';
 import type { TypesOptions } from './types';
@@ -89,13 +89,23 @@ function addDiff(program: Command): void {
 }
 
 function addImport(program: Command): void {
-  program
+  const outDir = new Option('--out-dir <folder>', 'write a cdk8s project of small files there, which keeps comments');
+  const command = program
     .command('import')
     .description('Turn Applications, AppProjects and ApplicationSets into a cdk8s program')
     .argument('<paths...>', PATHS)
-    .option('-o, --out <file>', 'write the program to this file, and not to standard output')
-    .option('-f, --force', 'replace that file if it exists')
-    .option('-k, --keep-going', 'write the program even if some objects are refused')
+    .addOption(outDir.conflicts('out'))
+    .option('--pin-charts', "with --out-dir, put the charts' versions in charts/Chart.yaml")
+    .option('-o, --out <file>', 'write the program to this one file, and not to standard output')
+    .option('--secrets', 'import the Secrets of repositories and clusters too, without their secret values')
+    .option('--exclude <glob>', 'pass over these files or folders; may be repeated', repeated)
+    .option('-f, --force', 'replace the file of --out, or the unedited files of an earlier --out-dir')
+    .option('-k, --keep-going', 'write the program even if some objects are refused, and mark those in it')
+    .option('--verbose', 'list every message')
+    .hook('preAction', () => {
+      const { pinCharts, outDir: folder } = command.opts<ImportOptions>();
+      if (pinCharts && folder === undefined) command.error("error: '--pin-charts' needs '--out-dir <folder>'");
+    })
     .action(exitingWith(runImport));
 }
 

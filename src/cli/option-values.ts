@@ -17,6 +17,10 @@ export function count(given: string): number {
   return Number(given);
 }
 
+export function repeated(given: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, given];
+}
+
 export function commaList(given: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...given.split(',')];
 }

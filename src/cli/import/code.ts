@@ -6,14 +6,23 @@ import { ArgoSource } from '../../constructs/application/source';
 import { HelmChart } from '../../constructs/helm/chart';
 import { HelmParameter } from '../../constructs/helm/parameter';
 import { HelmValueFile } from '../../constructs/helm/value-file';
+import { HelmValues } from '../../constructs/helm/values';
 import { ArgoProject } from '../../constructs/project/project';
+import { ArgoCluster } from '../../constructs/secrets/cluster';
+import { ArgoRepository, ArgoRepositoryCredentials } from '../../constructs/secrets/repository';
 import { ArgoApplicationSet } from '../../constructs/set/application-set';
 import { ArgoGenerator } from '../../constructs/set/generator';
-import { isMap, Json, setKey } from '../../util/json';
+import { ArgoSecretValue } from '../../model/fields/secret-value';
+import { isMap, JsonMap, setKey } from '../../util/json';
 import { Shape } from '../../util/shape';
 
 /** A name, or with `args` a call. `text` is always ours, and never from a manifest. */
 export class Code {
+  /** One that is only printed, and never run. */
+  public static name(text: string, args?: readonly unknown[]): Code {
+    return new Code(text, () => undefined, args);
+  }
+
   constructor(
     public readonly text: string,
     public readonly compute: (...args: never[]) => unknown,
@@ -27,13 +36,18 @@ export type Props = Record<string, unknown>;
 const CLASSES = {
   ArgoApplication,
   ArgoApplicationSet,
+  ArgoCluster,
   ArgoGenerator,
   ArgoHelmApplication,
   ArgoProject,
+  ArgoRepository,
+  ArgoRepositoryCredentials,
+  ArgoSecretValue,
   ArgoSource,
   HelmChart,
   HelmParameter,
   HelmValueFile,
+  HelmValues,
   JsonPatch,
 };
 const CLASS_NAMES = new Map<object, string>(Object.entries(CLASSES).map(([name, type]) => [type, name]));
@@ -48,13 +62,22 @@ export function call<T extends object>(type: T, method: keyof T & string, ...arg
   return new Code(`${classNameOf(type)}.${method}`, type[method] as Code['compute'], args);
 }
 
+export function isCallOf<T extends object>(value: unknown, type: T, method: keyof T & string): value is Code {
+  return value instanceof Code && value.compute === type[method];
+}
+
 /** Data that holds no `Code`, and so is passed on as it is. */
 export class Data {
-  constructor(public readonly value: Json) {}
+  constructor(public readonly value: JsonMap) {}
+
+  /** It is then as good as absent. */
+  public get isEmpty(): boolean {
+    return Object.keys(this.value).length === 0;
+  }
 }
 
 export function evaluate<T>(value: unknown): T {
-  if (value instanceof Data) return value.value as T;
+  if (value instanceof Data) return (value.isEmpty ? undefined : value.value) as T;
   if (value instanceof Code) {
     const args = (value.args ?? []).map(evaluate) as never[];
     return value.compute(...args) as T;
@@ -64,6 +87,22 @@ export function evaluate<T>(value: unknown): T {
   const result: Props = {};
   for (const key of Object.keys(value)) setKey(result, key, evaluate(value[key]));
   return result as T;
+}
+
+/** A copy, in which each part is what `change` gives for it. */
+export function rewrite<T>(props: T, change: (value: unknown) => unknown): T {
+  const value = change(props);
+  const inner = (part: unknown): unknown => rewrite(part, change);
+  if (value instanceof Code) return new Code(value.text, value.compute, value.args?.map(inner)) as T;
+  if (Array.isArray(value)) return value.map(inner) as T;
+  if (!isMap(value)) return value as T;
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, inner(part)])) as T;
+}
+
+export function findIn<T>(value: unknown, isWanted: (part: unknown) => part is T): T[] {
+  if (isWanted(value)) return [value];
+  const parts = value instanceof Code ? value.args : isMap(value) ? Object.values(value) : value;
+  return Array.isArray(parts) ? parts.flatMap((part) => findIn(part, isWanted)) : [];
 }
 
 /** Part of a manifest as props, with enums by name, and in the order of the shape's fields. */

@@ -2,7 +2,8 @@
 import { Construct } from 'constructs';
 import { Props, toProps, unlessEmpty } from './code';
 import { splitMetadata } from './metadata';
-import { PropsContext, specProps } from './props';
+import { specProps } from './props';
+import { Note } from './reading';
 import { setProps } from './set-props';
 import { ArgoApplication } from '../../constructs/application/application';
 import { ArgoHelmApplication } from '../../constructs/application/helm-application';
@@ -22,30 +23,33 @@ export interface ConstructCall {
   readonly props: Props;
 }
 
-type Context = Pick<PropsContext, 'note' | 'project'>;
-
-export function constructFor(manifest: Manifest, id: string, context: Context): ConstructCall {
+export function constructFor(manifest: Manifest, id: string, note: Note): ConstructCall {
   const { kind } = manifest;
   const { name, namespace, ...others } = toProps<ObjectMetadata>(manifest.metadata, METADATA);
   const { metadata, options } = splitMetadata(others, { wave: kind !== 'AppProject', others: kind === 'Application' });
-  const ownMetadata = unlessEmpty({
-    name: id === name ? undefined : name,
-    namespace: namespace === DEFAULT_INSTANCE.namespace ? undefined : namespace,
-    ...metadata,
-  });
-  const { type, props } = constructForSpec(manifest, context);
+  const ownMetadata = ownMetadataOf(id, { name, namespace, ...metadata });
+  const { type, props } = constructForSpec(manifest, note);
   return { type, id, props: { metadata: ownMetadata, ...props, ...options } };
 }
 
-function constructForSpec(manifest: Manifest, { note, project }: Context): Omit<ConstructCall, 'id'> {
+/** Without what the construct has anyway. */
+export function ownMetadataOf(id: string, { name, namespace, ...others }: ObjectMetadata): Props | undefined {
+  return unlessEmpty({
+    name: id === name ? undefined : name,
+    namespace: namespace === DEFAULT_INSTANCE.namespace ? undefined : namespace,
+    ...others,
+  });
+}
+
+function constructForSpec(manifest: Manifest, note: Note): Omit<ConstructCall, 'id'> {
   if (manifest.kind === 'AppProject') return { type: ArgoProject, props: toProps(manifest.spec, PROJECT_SPEC) };
   if (manifest.kind === 'ApplicationSet') {
     const set = manifest.spec as SetSpec;
     const keepsValuesField =
       Boolean(set.templatePatch || set.ignoreApplicationDifferences) || templatesOf(set).length > 1;
-    return { type: ArgoApplicationSet, props: setProps(set, { note, project, isTemplate: true, keepsValuesField }) };
+    return { type: ArgoApplicationSet, props: setProps(set, { note, isTemplate: true, keepsValuesField }) };
   }
   const spec = manifest.spec as ApplicationSpec;
-  const props = specProps(spec, ['spec'], { note, project, isTemplate: false, keepsValuesField: false }, 'application');
+  const props = specProps(spec, ['spec'], { note, isTemplate: false, keepsValuesField: false }, 'application');
   return { type: props.chart ? ArgoHelmApplication : ArgoApplication, props };
 }

@@ -1,62 +1,95 @@
-import { constructFor } from './constructs';
+import { ConstructCall, constructFor } from './constructs';
+import { Imported, ImportResult, LeftOut } from './imported';
 import { Difference } from './meaning';
-import { Program, Statement } from './program';
+import { Messages } from './messages';
+import { Names } from './names';
 import { Note, readForImport } from './reading';
-import { tryOut } from './trial';
+import { constructForSecret, patchesForSecret, readSecret } from './secrets/construct';
+import { NotExpressible } from './secrets/contents';
+import { Shelf, Shelves } from './shelf';
+import { Trial, tryOut, tryWith } from './trial';
 import { CHECKS, LOCAL_CHECKS, runChecks } from '../../checks/list';
 import { unknownField } from '../../checks/unknown-fields';
 import { ArgoCheck } from '../../model/check-names';
 import { Entry, Origin } from '../../model/entry';
 import { Finding, isError, warning, whereIs } from '../../model/finding';
-import { FileObject, findingOfFailure, originInFile } from '../../model/from-files';
+import { findingOfFailure, originInFile } from '../../model/from-files';
+import { DEFAULT_INSTANCE } from '../../model/instance';
 import { Inventory } from '../../model/inventory';
+import { argoKindOf, Manifest } from '../../model/manifest';
 import { getPath, JsonMap } from '../../util/json';
-import { Log } from '../log';
+import { InputObject } from '../inputs';
 
 const PLACEHOLDER = /<[A-Za-z][\w .-]*>|\$\{?[A-Z][A-Z_]+\}?/;
 
 const CHECKS_ACROSS_OBJECTS = CHECKS.filter(({ isLocal }) => !isLocal);
 
-/** Turns objects into the statements of a program, and keeps those that pass the checks. */
+/** An object whose construct has been made once. */
+interface Tried {
+  readonly manifest: Manifest;
+  readonly shelf: Shelf;
+  readonly construct: ConstructCall;
+  readonly trial: Trial;
+}
+
+/** Turns objects into constructs, and keeps those that pass the checks. */
 export class Importer {
-  private readonly program = new Program();
+  private readonly shelves = new Shelves();
+  private readonly environmentVariables = new Names('_');
   private readonly entries: Entry[] = [];
-  private readonly statements = new Map<Origin, Statement>();
+  private readonly inputs = new Map<Origin, InputObject>();
+  private readonly imported = new Map<Origin, Imported>();
+  private readonly leftOut = new Map<Origin, LeftOut>();
 
-  constructor(private readonly log: Log) {}
+  constructor(private readonly messages: Messages) {}
 
-  public add(input: FileObject): void {
+  public add(input: InputObject): void {
     const origin = originInFile(input);
+    this.inputs.set(origin, input);
+    const note: Note = (at, message) => this.messages.note(whereIs({ origin, at }), message);
     let findings: Finding[];
     try {
-      findings = this.addStatement(input.object, origin);
+      const tried = argoKindOf(input.object) ? this.tryObject(input, origin, note) : this.trySecret(input, note);
+      findings = this.keep(input, origin, tried);
     } catch (failure) {
-      findings = [findingOfFailure(failure, origin)];
+      findings =
+        failure instanceof NotExpressible ? this.leaveSecret(origin, failure) : [findingOfFailure(failure, origin)];
     }
     for (const finding of findings) this.report(namingPlaceholder(finding, input.object));
   }
 
-  public finish(): Program {
+  public finish(): ImportResult {
     for (const finding of runChecks(new Inventory(this.entries), CHECKS_ACROSS_OBJECTS)) this.report(finding);
-    return this.program;
+    return { objects: [...this.imported.values()], shelves: this.shelves.all, leftOut: [...this.leftOut.values()] };
   }
 
-  /** Gives what is wrong with the object by itself. */
-  private addStatement(object: JsonMap, origin: Origin): Finding[] {
-    const note: Note = (at, message) => this.log.note(whereIs({ origin, at }), message);
+  private tryObject({ object }: InputObject, origin: Origin, note: Note): Tried {
     const unknownFields: Difference[] = [];
     const manifest = readForImport(object, note, (at, value, known) => {
       const problem = unknownField(at, known);
-      this.log.report({ ...problem, origin, cause: `${problem.cause}, so it is kept as a JSON patch` });
+      this.messages.report({ ...problem, origin, cause: `${problem.cause}, so it is kept as a JSON patch` });
       unknownFields.push({ at, value });
     });
+    const shelf = this.shelves.place(manifest, note);
+    const construct = constructFor(manifest, shelf.takeIdFor(manifest), note);
+    return { manifest, shelf, construct, trial: tryOut(construct, manifest, unknownFields) };
+  }
 
-    const shelf = this.program.shelfFor(manifest, note);
-    const construct = constructFor(manifest, shelf.takeIdFor(manifest), {
-      note,
-      project: (name) => this.program.projectCode(shelf, name),
-    });
-    const trial = tryOut(construct, manifest, unknownFields);
+  private trySecret({ object }: InputObject, note: Note): Tried {
+    const manifest = readSecret(object);
+    manifest.metadata.namespace ??= DEFAULT_INSTANCE.namespace;
+    const shelf = this.shelves.place(manifest, note);
+    const construct = constructForSecret(manifest, shelf.takeIdFor(manifest), this.environmentVariables);
+    return { manifest, shelf, construct, trial: tryWith(construct, patchesForSecret(object)) };
+  }
+
+  private leaveSecret(origin: Origin, { message }: NotExpressible): Finding[] {
+    this.leave(origin, message);
+    return [{ ...warning([], `this Secret is left out, since ${message}`, 'write its construct by hand'), origin }];
+  }
+
+  /** Gives what is wrong with the object by itself. */
+  private keep(input: InputObject, origin: Origin, { manifest, shelf, construct, trial }: Tried): Finding[] {
     const findings = trial.findings.map((finding) => ({ ...finding, origin }));
     if (!trial.entry) return findings;
 
@@ -64,20 +97,24 @@ export class Importer {
     const entry = { origin, batch: shelf, instance, manifest: written, declared };
     const ofChecks = runChecks(new Inventory([entry]), LOCAL_CHECKS);
     const idleOptions = idleSyncOptions(ofChecks);
+    const hasIdleOption = idleOptions.length > 0;
     this.entries.push(entry);
-    this.statements.set(
-      origin,
-      this.program.add({ shelf, manifest, construct, patches: trial.patches, hasIdleOption: idleOptions.length > 0 }),
-    );
+    this.imported.set(origin, { input, shelf, manifest, construct, patches: trial.patches, hasIdleOption });
 
     const asWarning = ({ at, cause }: Finding): Finding => ({ ...warning(at ?? [], cause), origin });
     return [...findings, ...ofChecks.map((finding) => (idleOptions.includes(finding) ? asWarning(finding) : finding))];
   }
 
   private report(finding: Finding): void {
-    this.log.report(finding);
-    const statement = this.statements.get(finding.origin);
-    if (statement && isError(finding)) this.program.remove(statement);
+    this.messages.report(finding);
+    if (isError(finding)) this.leave(finding.origin, finding.cause);
+  }
+
+  private leave(origin: Origin, why: string): void {
+    const { object } = this.inputs.get(origin)!;
+    const what = `the ${object.kind} ${JSON.stringify(getPath(object, ['metadata', 'name']) ?? '')}`;
+    this.imported.delete(origin);
+    if (!this.leftOut.has(origin)) this.leftOut.set(origin, { where: origin.name, what, why });
   }
 }
 

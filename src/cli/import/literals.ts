@@ -1,4 +1,5 @@
 /** Users' text as TypeScript that is only ever that text. */
+import { linesOf } from '../../helm/types/language';
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const NEEDS_NO_ESCAPE = /^[ -&(-[\]-~]*$/;
@@ -27,4 +28,10 @@ function oneLineLiteral(text: string): string {
 
 function escapeInvisible(text: string): string {
   return text.replace(INVISIBLE, (char) => SHORT_ESCAPES[char] ?? `\\u{${char.codePointAt(0)!.toString(16)}}`);
+}
+
+/** Nothing, for no text. An @ at the start could be a directive to the compiler. */
+export function commentOf(text: string, indent: string = ''): string {
+  const lines = linesOf(text).map((line) => `${indent}// ${line.replace(/^([\s/]*)@/, '$1\\@')}`);
+  return lines.map((line) => `${line.trimEnd()}\n`).join('');
 }

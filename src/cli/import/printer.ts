@@ -34,8 +34,8 @@ export class Printer {
   public readonly names = new Set<string>();
 
   /** `column` is where the value starts on its line. */
-  public print(value: unknown, column: number): string {
-    return render(this.layOut(value), '', column);
+  public print(value: unknown, column: number, indent: string = ''): string {
+    return render(this.layOut(value), indent, column);
   }
 
   private layOut(value: unknown): Layout {
@@ -70,7 +70,8 @@ export class Printer {
   }
 
   private mapItems(map: Props): Item[] {
-    const keys = Object.keys(map).filter((key) => map[key] !== undefined);
+    const isAbsent = (value: unknown): boolean => value === undefined || (value instanceof Data && value.isEmpty);
+    const keys = Object.keys(map).filter((key) => !isAbsent(map[key]));
     return keys.map((key) => ({ lead: `${keyLiteral(key)}: `, layout: this.layOut(map[key]) }));
   }
 }

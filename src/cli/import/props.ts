@@ -3,6 +3,7 @@ import { call, Code, Props, toProps, unlessEmpty } from './code';
 import { helmProps, needsHelmChart, plainLender, sourceCode } from './sources';
 import { SourceContext } from './values';
 import { ArgoSource } from '../../constructs/application/source';
+import { ArgoProject } from '../../constructs/project/project';
 import { IN_CLUSTER, PlacedSource, sourcesOf } from '../../model/application';
 import { APPLICATION_SETTINGS, ApplicationSpec, DESTINATION } from '../../model/fields/application';
 import { SYNC_SOURCE } from '../../model/fields/hydrator';
@@ -12,17 +13,13 @@ import { DataError } from '../../util/errors';
 import { KeyPath } from '../../util/json';
 import { struct } from '../../util/shape';
 
-export interface PropsContext extends SourceContext {
-  project(name: string): Code;
-}
-
 /** Whose spec it is. An override has no defaults. */
 export type SpecUse = 'application' | 'template' | 'override';
 
 const SETTINGS = struct(APPLICATION_SETTINGS);
 
 /** For an Application, a leading chart becomes the props of an `ArgoHelmApplication`, which then have `chart`. */
-export function specProps(spec: ApplicationSpec, at: KeyPath, context: PropsContext, use: SpecUse): Props {
+export function specProps(spec: ApplicationSpec, at: KeyPath, context: SourceContext, use: SpecUse): Props {
   const hasDefaults = use !== 'override';
   const { project, destination } = spec;
   const isDefaultProject = !project || (hasDefaults && project === 'default');
@@ -30,7 +27,7 @@ export function specProps(spec: ApplicationSpec, at: KeyPath, context: PropsCont
   const ofSources = sourceProps(spec, at, context, use);
   return {
     chart: ofSources.chart,
-    project: isDefaultProject ? undefined : context.project(project),
+    project: isDefaultProject ? undefined : call(ArgoProject, 'fromName', project),
     destination: unlessEmpty(
       toProps({ ...destination, server: isDefaultCluster ? undefined : destination.server }, DESTINATION),
     ),
@@ -41,7 +38,7 @@ export function specProps(spec: ApplicationSpec, at: KeyPath, context: PropsCont
   };
 }
 
-function sourceProps(spec: ApplicationSpec, at: KeyPath, context: PropsContext, use: SpecUse): Props {
+function sourceProps(spec: ApplicationSpec, at: KeyPath, context: SourceContext, use: SpecUse): Props {
   const sources = sourcesOf(spec, at);
   const codeOf = (placed: PlacedSource): Code => sourceCode(placed, context);
   if (spec.sourceHydrator) {

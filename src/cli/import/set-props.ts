@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'util';
 import { call, Code, Props, toProps, unlessEmpty } from './code';
 import { splitMetadata } from './metadata';
-import { PropsContext, specProps, SpecUse } from './props';
+import { specProps, SpecUse } from './props';
+import { SourceContext } from './values';
 import { ArgoGenerator } from '../../constructs/set/generator';
 import { GENERATOR_SPEC, GeneratorSpec } from '../../model/fields/generator-kinds';
 import { LABEL_SELECTOR } from '../../model/fields/generators';
@@ -15,7 +16,7 @@ import { fieldAt, struct } from '../../util/shape';
 
 const OPTIONS = struct(SET_OPTIONS);
 
-export function setProps(set: SetSpec, context: PropsContext): Props {
+export function setProps(set: SetSpec, context: SourceContext): Props {
   const { goTemplate, goTemplateOptions, syncPolicy, ...others } = toProps<ArgoApplicationSetOptions>(set, OPTIONS);
   // With Go templates, the prop's default is not Argo CD's.
   const isOurDefault = isDeepStrictEqual(goTemplateOptions, ['missingkey=error']);
@@ -31,7 +32,7 @@ export function setProps(set: SetSpec, context: PropsContext): Props {
   };
 }
 
-function templateProps(template: TemplateSpec, at: KeyPath, context: PropsContext, use: SpecUse): Props {
+function templateProps(template: TemplateSpec, at: KeyPath, context: SourceContext, use: SpecUse): Props {
   const { name, ...given } = toProps<TemplateSpec['metadata']>(template.metadata, TEMPLATE_METADATA_SPEC);
   const { metadata, options } = splitMetadata(given, { wave: false, others: true });
   return {
@@ -42,11 +43,11 @@ function templateProps(template: TemplateSpec, at: KeyPath, context: PropsContex
   };
 }
 
-function generatorCodes(generators: readonly GeneratorSpec[], holder: KeyPath, context: PropsContext): Code[] {
+function generatorCodes(generators: readonly GeneratorSpec[], holder: KeyPath, context: SourceContext): Code[] {
   return generators.map((generator, index) => generatorCode(generator, [...holder, 'generators', index], context));
 }
 
-function generatorCode(generator: GeneratorSpec, at: KeyPath, context: PropsContext): Code {
+function generatorCode(generator: GeneratorSpec, at: KeyPath, context: SourceContext): Code {
   const [kind, ...others] = kindsOf(generator);
   if (!kind) throw new DataError(at, 'names no generator; check its indentation');
   if (others.length > 0) {

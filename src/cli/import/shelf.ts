@@ -1,3 +1,4 @@
+import { Note } from './reading';
 import { sourcesOf } from '../../model/application';
 import { Batch } from '../../model/entry';
 import { ApplicationSpec } from '../../model/fields/application';
@@ -33,6 +34,26 @@ export class Shelf implements Batch {
     for (let number = 2; this.ids.has(id); number++) id = `${withKind}-${number}`;
     this.ids.add(id);
     return id;
+  }
+}
+
+/** The Charts of the program. */
+export class Shelves {
+  public readonly all: Shelf[] = [];
+
+  /** The first in which the object clashes with no other. */
+  public place(manifest: Manifest, note: Note): Shelf {
+    let shelf = this.all.find((each) => each.hasRoomFor(manifest));
+    if (!shelf) {
+      shelf = new Shelf(this.all.length + 1);
+      this.all.push(shelf);
+    }
+    if (shelf !== this.all[0]) {
+      const cause = 'an earlier object has the same name or Helm release';
+      note([], `${cause}, so this one goes in the Chart ${shelf.name}; do not apply both to one Argo CD`);
+    }
+    shelf.makeRoomFor(manifest);
+    return shelf;
   }
 }
 

@@ -5,6 +5,7 @@ import { ConstructCall } from './constructs';
 import { Difference, differencesInMeaning } from './meaning';
 import { valuesAt } from '../../helm/merge';
 import { Manifest } from '../../model/manifest';
+import { ArgoApiObject } from '../../synth/api-object';
 import { build, Built } from '../../synth/build';
 import { getPath, JsonMap, pointerTo } from '../../util/json';
 
@@ -17,15 +18,11 @@ export interface Trial extends Built {
   readonly patches: readonly Patch[];
 }
 
-const NO_PROP = 'No prop writes this as the manifest had it.';
+export const NO_PROP = 'No prop writes this as the manifest had it.';
 const NO_FIELD = 'Argo CD 3.5 has no such field. Check whether it does anything.';
 
-export function tryOut(
-  { type, id, props }: ConstructCall,
-  wanted: Manifest,
-  unknownFields: readonly Difference[],
-): Trial {
-  const { _object: object } = new type(new Chart(new App(), 'apps'), id, evaluate<never>(props));
+export function tryOut(construct: ConstructCall, wanted: Manifest, unknownFields: readonly Difference[]): Trial {
+  const object = objectOf(construct);
   let built = build(object);
   const missed = built.entry ? differencesInMeaning(wanted, built.entry.manifest) : [];
   const needs = [
@@ -42,6 +39,18 @@ export function tryOut(
     built = build(object);
   }
   return { entry: built.entry, findings: built.findings, patches };
+}
+
+/** For a construct whose patches are known. */
+export function tryWith(construct: ConstructCall, patches: readonly Patch[]): Trial {
+  const object = objectOf(construct);
+  for (const { code } of patches) object.addJsonPatch(evaluate(code));
+  const { entry, findings } = build(object);
+  return { entry, findings, patches };
+}
+
+function objectOf({ type, id, props }: ConstructCall): ArgoApiObject {
+  return new type(new Chart(new App(), 'apps'), id, evaluate<never>(props))._object;
 }
 
 function patchFor({ at, value }: Difference, manifest: JsonMap): Code {

@@ -19,6 +19,19 @@ export interface SourceContext {
   readonly note: Note;
 }
 
+/** Values, and how they were written. */
+export class Values extends Data {
+  /** @param text Absent for `valuesObject`, whose comments are the manifest's own. */
+  constructor(
+    value: JsonMap,
+    public readonly at: KeyPath,
+    public readonly text?: string,
+    public readonly commentCount: number = 0,
+  ) {
+    super(value);
+  }
+}
+
 export function valuesProps({ values, valuesObject }: HelmSpec, at: KeyPath, context: SourceContext): Props {
   if (valuesObject) {
     if (values) context.note([...at, 'values'], 'values is dropped, since Argo CD ignores it beside valuesObject');
@@ -37,7 +50,7 @@ function propsOfObject(given: JsonMap, at: KeyPath, context: SourceContext): Pro
   } else if (hasNull) {
     context.note(at, 'valuesObject holds a null, which client-side apply strips; it will now always reach Helm');
   }
-  return propsOfValues(context.isTemplate ? stripped : given, HelmValuesFormat.OBJECT, context);
+  return propsOfValues(new Values(context.isTemplate ? stripped : given, at), HelmValuesFormat.OBJECT, context);
 }
 
 function propsOfText(text: string, at: KeyPath, context: SourceContext): Props {
@@ -48,8 +61,7 @@ function propsOfText(text: string, at: KeyPath, context: SourceContext): Props {
       throw new UnsupportedYamlError(1, 'the first document is empty, and Helm 3 reads no other');
     }
     const comments = documents.flatMap((document) => document.comments());
-    if (comments.length > 0) context.note(at, `${comments.length} comment(s) in the values are lost`);
-    return propsOfValues(values, HelmValuesFormat.TEXT, context);
+    return propsOfValues(new Values(values, at, text, comments.length), HelmValuesFormat.TEXT, context);
   } catch (failure) {
     const helmRefusesToo = failure instanceof YamlError && !(failure instanceof UnsupportedYamlError);
     if (helmRefusesToo) throw new DataError(at, `cannot be read by Helm, at its ${messageOf(failure)}`);
@@ -58,9 +70,9 @@ function propsOfText(text: string, at: KeyPath, context: SourceContext): Props {
   }
 }
 
-function propsOfValues(values: JsonMap, format: HelmValuesFormat, { keepsValuesField }: SourceContext): Props {
+function propsOfValues(values: Values, format: HelmValuesFormat, { keepsValuesField }: SourceContext): Props {
   return {
-    values: Object.keys(values).length > 0 ? new Data(values) : undefined,
+    values,
     valuesFormat: keepsValuesField ? toProps(format, HELM_OPTIONS.valuesFormat) : undefined,
   };
 }

@@ -16,6 +16,8 @@ export interface YamlDocument {
   lineOfRepeat(key: string): number | undefined;
   /** A scalar as it is typed, such as `1.10`. Nothing, for anything else or for an alias. */
   textOf(path: KeyPath): string | undefined;
+  /** The lines after a key's line that are indented more, with the comments and blank lines among them. */
+  linesBeneath(line: number): string[];
   comments(): YamlComment[];
 }
 
@@ -38,6 +40,7 @@ export function readYaml(text: string, maxNodes: number = MAX_VALUES_NODES): Yam
         return repeat && source.lineAt(repeat.key.start);
       },
       textOf: (path) => textOf(root, path),
+      linesBeneath: (line) => source.linesBeneath(line),
       comments: () => (source.text.includes('#') ? commentsOf(source, roots, index) : []),
     };
   });

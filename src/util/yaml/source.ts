@@ -60,6 +60,21 @@ export class YamlSource {
     return this.text.slice(offset, end < 0 ? undefined : end);
   }
 
+  public linesBeneath(line: number): string[] {
+    const starts = (this.lineStarts ??= this.findLineStarts());
+    const indent = this.restOfLine(starts[line - 1]).search(/[^\s-]/);
+    const lines: string[] = [];
+    let length = 0;
+    for (let index = line; index < starts.length; index++) {
+      const text = this.restOfLine(starts[index]);
+      const isDeeper = text.search(/\S/) > indent;
+      if (!isDeeper && /^\s*[^\s#]/.test(text)) break;
+      lines.push(text.replace(` ${FILLER}`, ''));
+      if (isDeeper) length = lines.length;
+    }
+    return lines.slice(0, length);
+  }
+
   private findLineStarts(): number[] {
     const starts = [0];
     for (const { index } of this.text.matchAll(/\n/g)) starts.push(index + 1);
