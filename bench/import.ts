@@ -29,4 +29,11 @@ export function importer(): void {
   });
   target('CPU, against the released commit', ratio(costs.import, costs.released), 0.5);
   target('megabytes', typical(costs.import, 'memory'), 400);
+
+  // The output folder is emptied before each run.
+  const forms = measure('The same, as one file and as a project', {
+    '--out': [...COMMAND, 'import', 'manifests', '--out', 'dist/main.ts'],
+    '--out-dir': [...COMMAND, 'import', 'manifests', '--out-dir', 'dist'],
+  });
+  target('CPU of --out-dir, against --out', ratio(forms['--out-dir'], forms['--out']), 1.5);
 }

@@ -1,6 +1,6 @@
 // A chart's version comes from a file that a bot updates, and its values have types. See docs/typed-charts.md.
 import { App, Chart } from 'cdk8s';
-import { WebValues } from './types/web';
+import type { WebValues } from './types/web';
 import { ArgoHelmApplication, HelmChart } from 'cdk8s-argocd';
 
 const values: WebValues = {

@@ -46,7 +46,7 @@ export async function runTypes(folders: readonly string[], options: TypesOptions
       level: 'error',
       origin: { name: path.join(options.out, name) },
       cause,
-      fix: 'run this without --check',
+      fix: 'run this without --check, after you delete the file if you have edited it',
     });
   }
   if (log.errors === 0) console.error(`${Object.keys(files).length} file(s) in ${options.out} are up to date`);
@@ -68,7 +68,7 @@ function pinnedTypedCharts(file: string, options: ToolOptions, log: Log): Promis
 
 function typedChartIn(folder: string, log: Log, alias?: string): TypedChart {
   if (!isChartFolder(folder)) {
-    throw new Error("it holds no Chart.yaml; give a chart's folder, or use --from for a file");
+    throw new Error("it is no folder with a Chart.yaml; give a chart's folder, or use --from for a file");
   }
   const chart = readChartSource(readChartFiles(folder));
   const name = alias ?? chart.name;
@@ -76,6 +76,8 @@ function typedChartIn(folder: string, log: Log, alias?: string): TypedChart {
     throw new Error(`the name ${quote(name)} cannot name a file; use letters, digits, "-", "_" and "."`);
   }
   const missing = missingSubchartsOf(chart);
+  const onlyPins = chart.templates.length === 0 && !chart.document && missing.length === chart.subcharts.size;
+  if (onlyPins && missing.length > 0) throw new Error('it only pins other charts; give its Chart.yaml with --from');
   if (missing.length > 0) {
     log.note(
       name,

@@ -36,7 +36,7 @@ export function pinnedChartIn(file: string, nameOrAlias: string): PinnedChart {
     const matches = exact.length > 0 ? exact : items.filter(({ name }) => name === nameOrAlias);
     if (matches.length > 0) return pinnedBy(onlyOne(matches));
     const known = listed(items.flatMap((item) => keyOf(item) ?? []).map(quote));
-    throw new Error(`it has no dependency ${quote(nameOrAlias)}; add one, or name one of ${known}`);
+    throw new Error(`it has no dependency ${quote(nameOrAlias)}; add one${known && `, or name one of ${known}`}`);
   });
 }
 

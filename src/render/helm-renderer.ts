@@ -115,7 +115,7 @@ export class HelmRenderer implements SourceRenderer {
     return unknownKeysIn(values, model).map(({ path: at, meant }) => ({
       ...kind,
       cause: `the chart does not know the value ${formatPath(at)}`,
-      fix: 'remove it',
+      fix: 'correct it, or remove it',
       meant: meant && formatPath(meant),
     }));
   }

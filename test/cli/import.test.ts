@@ -121,7 +121,7 @@ test('what is lost or skipped is reported', async () => {
     `# one\n${Yaml.stringify(withHelm({ values: '# two\na: 1 # three\n' }), { kind: 'Secret' })}`,
   );
   expect(said).toMatch(
-    /in.yaml:\d+: note: skipped 1 object\(s\) of the kind Secret\n.*note: 1 comment\(s\) are lost\n.*note: 2 comment\(s\) in the values/,
+    /in.yaml:\d+: note: skipped 1 object\(s\) of the kind Secret\n.*note: 1 comment\(s\) are lost.*\n.*note: 2 comment\(s\) in the values/,
   );
 });
 
@@ -263,11 +263,11 @@ describe('the command', () => {
   });
 
   test('--keep-going writes the rest, and still fails', async () => {
-    const folder = scratch({ 'good.yaml': WEB, 'deep/bad.yml': 'a: b: c' });
+    const folder = scratch({ 'good.yaml': WEB, 'deep/bad.yml': 'kind: Application\na: b: c' });
     expect(await cli(['import', folder])).toMatchObject({ status: 1, stdout: '' });
     expect(await cli(['import', folder, path.join(folder, 'absent'), '-k'])).toMatchObject({
       status: 1,
-      stdout: (await importText(WEB)).code,
+      stdout: expect.stringMatching(/LEFT OUT: .*bad.yml[^]*new ArgoHelmApplication/),
       stderr: expect.stringContaining('absent: error: no such file'),
     });
   });
@@ -280,6 +280,8 @@ describe('the command', () => {
     [['import'], 2],
     [['nope'], 2],
     [['import', 'a', '--nope'], 2],
+    [['import', 'a', '--pin-charts'], 2],
+    [['import', 'a', '--out=a', '--out-dir=b'], 2],
   ])('%j exits with %i', async (args, status) => {
     expect((await cli(args)).status).toBe(status);
   });

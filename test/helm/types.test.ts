@@ -11,7 +11,7 @@ const WEB = {
 replicas: 1
 debug: false
 image: { tag: '', pullPolicy: Always }
-env: {}
+env: { 'log.json': false }
 hosts: []
 securityContext: {}
 resources: {}
@@ -34,7 +34,7 @@ const RIGHT = [
   {},
   { replicas: null, image: null, redis: { memory: { limit: null } } },
   { image: { tag: 1.5, digest: 'sha256:0', pullPolicy: 'Never' } },
-  { env: { 'any.key': 1 }, global: { any: 1 } },
+  { env: { 'any.key': 1, 'log.json': 'true' }, global: { any: 1 } },
   { hosts: 'a,b' },
   { securityContext: { runAsUser: 1 }, resources: { limits: { 'nvidia.com/gpu': 1 } } },
   { ports: [80], tree: { child: { child: { child: { name: 'deep' } } } } },
@@ -107,6 +107,11 @@ test('--check fails while the types are missing or stale, and writes nothing', a
   const stale = { status: 1, stderr: expect.stringContaining('out of date') };
   expect(await types(cwd, chart, '--check')).toMatchObject(stale);
   expect(readFiles(cwd)).toEqual(before);
+});
+
+test('a folder that only pins charts needs --from', async () => {
+  const refusal = { status: 1, stderr: expect.stringContaining('--from') };
+  expect(await types(scratch(), scratch({ 'Chart.yaml': WEB['Chart.yaml'] }))).toMatchObject(refusal);
 });
 
 test("a user's file is not replaced", async () => {

@@ -61,6 +61,7 @@ test.each([
   ['a merged copy', '{{ (mergeOverwrite (dict) (deepCopy .Values.a)).key }}'],
   ['a round trip through YAML', '{{ (toYaml .Values.a | fromYaml).key }}'],
   ['a named template', '{{ define "t" }}{{ .it.key }}{{ end }}{{ include "t" (dict "it" .Values.a) }}'],
+  ['set', '{{ $all := .Values.b }}{{ $all = set $all "one" .Values.a }}{{ range $all }}{{ .key }}{{ end }}'],
   ['a file for tpl', '{{ tpl (.Files.Get "files/conf") . }}'],
 ])('a key is seen through %s, and its map stays closed', (_, template) => {
   const files = {

@@ -3,19 +3,24 @@ import * as cdk8s from 'cdk8s';
 import { transformSync } from 'esbuild';
 import { readFiles, scratch } from './files';
 import * as library from '../../src';
-import { runImport } from '../../src/cli/import/command';
+import { ImportOptions, runImport } from '../../src/cli/import/command';
 import { readValues } from '../../src/helm/values-reader';
 
 /** Runs the importer in this process. */
-export async function importFiles(...paths: string[]) {
-  const out = path.join(scratch(), 'main.ts');
+export async function importIn(input: string, options: ImportOptions) {
   const log = jest.spyOn(console, 'error').mockImplementation(() => {});
   try {
-    const isOk = await runImport(paths, { out });
-    return { isOk, code: readFiles(path.dirname(out))['main.ts'], said: log.mock.calls.join('\n') };
+    const isOk = await runImport([input], options);
+    return { isOk, said: log.mock.calls.join('\n') };
   } finally {
     log.mockRestore();
   }
+}
+
+export async function importFiles(input: string) {
+  const folder = scratch();
+  const result = await importIn(input, { out: path.join(folder, 'main.ts'), verbose: true });
+  return { ...result, code: readFiles(folder)['main.ts'] };
 }
 
 /** The objects that an imported program synthesizes. */

@@ -54,8 +54,12 @@ function likelyMeant(key: string, model: ValueModel): string[] | undefined {
   const nested = key.split('.');
   if (nested.length > 1 && model.keys.has(nested[0])) return nested;
   const known = [...model.keys];
-  const longer = key.length > 5 ? known.find((name) => name.startsWith(key.slice(0, -1))) : undefined;
-  const meant = nearest(key, known) ?? longer;
+  const hasSameStem = (name: string): boolean =>
+    name.startsWith(key.slice(0, -1)) ||
+    key.startsWith(name.slice(0, -1)) ||
+    name.toLowerCase().endsWith(key.toLowerCase());
+  const related = key.length > 5 ? known.filter((name) => name.length > 5).find(hasSameStem) : undefined;
+  const meant = nearest(key, known) ?? related;
   return meant === undefined ? undefined : [meant];
 }
 

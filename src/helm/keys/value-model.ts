@@ -24,6 +24,8 @@ interface Evidence {
   readonly usages: readonly Usage[];
   /** Whether a template passes on a map that holds it, or its chart is not in sight. */
   readonly isInOpenMap: boolean;
+  /** Whether a template goes through the entries of the map that holds it. */
+  readonly isEntry?: boolean;
   /** The Kubernetes struct that its place suggests. */
   readonly struct?: Struct;
 }
@@ -106,6 +108,11 @@ export class ValueModel {
     return this.evidence.isInOpenMap || this.evidence.usages.some(({ isPassedOn }) => isPassedOn);
   }
 
+  /** Whether it goes into a program's own settings as it is, where "true" often does as well as true. */
+  public get isCopied(): boolean {
+    return this.evidence.isInOpenMap || Boolean(this.evidence.isEntry);
+  }
+
   public get isIterated(): boolean {
     return this.evidence.usages.some(({ isIterated }) => isIterated);
   }
@@ -131,6 +138,7 @@ export class ValueModel {
       schemas: [...this.schemas.flatMap((schema) => schema.at(key)), ...present.flatMap(schemasOf)],
       usages: usages.flatMap(({ keys }) => keys.get(key) ?? []),
       isInOpenMap: this.isPassedOn || present.length < subcharts.length,
+      isEntry: this.isIterated,
       struct: this.struct?.get(key) ?? (this.isPassedOn ? undefined : structNamed(key)),
     };
     // What is done with each entry is not meant for a plain value that stands among them.

@@ -86,9 +86,10 @@ function dictOf(args: readonly Data[]): Data {
 
 function setIn(map: Data, key: Data, value: Data): Data {
   const names = literalsOf(key);
-  for (const each of map) {
-    if (!(each instanceof Collection)) passOn(value);
-    else if (!names) each.unnamed = either(each.unnamed, value);
+  const collections = map.filter((each) => each instanceof Collection);
+  if (collections.length === 0) passOn(value);
+  for (const each of collections) {
+    if (!names) each.unnamed = either(each.unnamed, value);
     else for (const name of names) each.named.set(name, either(each.named.get(name) ?? [], value));
   }
   return map;

@@ -123,6 +123,8 @@ class Tracer {
   }
 
   private evaluateAndBind(pipeline: Pipeline, scope: Scope): Data {
+    // So what is set in a part of the values can be followed, and need not count as passed on.
+    if (setsInOwnVariable(pipeline)) scope.assign(pipeline.variables[0], mapOf([]));
     const data = this.evaluate(pipeline, scope);
     for (const name of pipeline.variables) {
       if (pipeline.isDeclaration) scope.declare(name, data);
@@ -190,6 +192,13 @@ class Tracer {
     });
     return signatures.join();
   }
+}
+
+/** As in `$map = set $map "key" $value`. */
+function setsInOwnVariable({ variables: [variable], commands }: Pipeline): boolean {
+  const [head, target] = commands[0] ?? [];
+  const isSet = head?.term.kind === 'function' && head.term.name === 'set';
+  return isSet && target?.term.kind === 'variable' && target.term.name === variable && target.fields.length === 0;
 }
 
 function contextOf(values: Usage): Data {

@@ -97,7 +97,7 @@ function kindsByUse(model: ValueModel): Kind[] {
   if (isMap(defaultValue)) return isPassedOn || isIterated ? ['array', 'object'] : [];
   if (Array.isArray(defaultValue)) return defaultValue.length > 0 ? ['array'] : ['array', 'object'];
   if (defaultValue === '' || isIterated) return [];
-  if (typeof defaultValue === 'boolean') return ['boolean'];
+  if (typeof defaultValue === 'boolean') return model.isCopied ? ['boolean', 'string'] : ['boolean'];
   // A quantity, a port or a tag may be written either way.
   return /^(true|false)$/.test(String(defaultValue)) ? [...SCALARS] : ['string', 'number'];
 }

@@ -4,7 +4,7 @@ import * as path from 'path';
 import { commit } from './commit';
 import { fingerprintOf, JobIdentity, readRecord, RECORD_FILE, RecordedJob, recordText } from './record';
 import { listed } from '../errors';
-import { Files, isInside, pathFrom } from '../files';
+import { Files, isFolder, isInside, pathFrom } from '../files';
 import { getKey } from '../json';
 
 /** What a job of this kind left in a folder that has no record of it, as the first release's folders have none. */
@@ -27,6 +27,7 @@ export interface Job extends JobIdentity {
  * If that would change any other file, it throws before it has touched the folder.
  */
 export function writeOutput(folder: string, job: Job): void {
+  if (fs.existsSync(folder) && !isFolder(folder)) throw new Error(`${folder}: cannot write there: it is not a folder`);
   const recorded = readRecord(folder);
   const others = recorded.filter(({ kind }) => kind !== job.kind);
   const earlier = recorded.find(({ kind }) => kind === job.kind) ?? adopt(folder, job, others);

@@ -67,7 +67,7 @@ function textOf(comments: readonly YamlComment[], fields: readonly Field[]): str
     if (line < fields[0].line) return '';
     const next = fields.find((field) => field.line >= line);
     const field = isAlone ? next : [...fields].reverse().find((each) => each.line <= line);
-    return field ? `${isAlone ? 'Above' : 'At'} ${formatPath(field.at)}:` : 'At the end:';
+    return field ? `${isAlone ? 'Above' : 'At'} ${shortNameOf(field)}:` : 'At the end:';
   };
   const blocks = [...groupBy(comments, labelOf)].flatMap(([label, same]) => {
     const lines = same.map(({ text }) => text.replace(/^# ?/, ''));
@@ -75,4 +75,10 @@ function textOf(comments: readonly YamlComment[], fields: readonly Field[]): str
     return lines.length === 1 ? `${label} ${lines[0].trim()}` : [label, ...lines.map((line) => `  ${line}`)];
   });
   return blocks.join('\n');
+}
+
+/** Its last two keys, which are enough to find it in the props. */
+function shortNameOf({ at }: Field): string {
+  const keyDepths = [...at.keys()].filter((depth) => typeof at[depth] === 'string');
+  return formatPath(at.slice(keyDepths.at(-2) ?? 0));
 }

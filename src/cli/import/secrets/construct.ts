@@ -9,7 +9,7 @@ import { isOciRepository, OCI_SCHEME } from '../../../helm/chart';
 import { isCarrier } from '../../../model/fields/carriers';
 import { CLUSTER_DATA } from '../../../model/fields/cluster';
 import { ArgoRepositoryType, CREDENTIALS_DATA, REPOSITORY_DATA } from '../../../model/fields/repository';
-import { apiVersionOf, Manifest } from '../../../model/manifest';
+import { apiVersionOf, Manifest, withAdditions } from '../../../model/manifest';
 import { readManifest } from '../../../model/reading';
 import { contentsOf, isSecretType, SECRET_TYPE, SecretType } from '../../../model/secret';
 import { getPath, isMap, Json, JsonMap, KeyPath, pointerTo } from '../../../util/json';
@@ -70,16 +70,27 @@ export function constructForSecret(manifest: Manifest, id: string, variables: Na
   if (manifest.kind !== 'Secret' && reader.hidden.length > 0) throw new NotExpressible('it has a secret in plain text');
   if (carrierFor(evaluate(props)) !== manifest.kind) throw new NotExpressible('none of its keys is a secret');
 
-  // The constructs give the carrier's labels and annotations to the Secret too.
   const { [SECRET_TYPE]: _, ...ownLabels } = manifest.metadata.labels ?? {};
-  const merged = {
-    ...manifest.metadata,
-    labels: unlessEmpty({ ...ownLabels, ...otherLabels }),
-    annotations: withoutCopies({ ...manifest.metadata.annotations, ...annotations }, reader.hidden),
+  const ofSecret = { labels: unlessEmpty(otherLabels), annotations: withoutCopies(annotations, reader.hidden) };
+  const ofCarrier = {
+    labels: unlessEmpty(ownLabels),
+    annotations: withoutCopies(manifest.metadata.annotations, reader.hidden),
   };
+  // Only a cluster has props for those of its Secret alone.
+  const hasOwnProps = secretType === 'cluster' && manifest.kind !== 'Secret';
+  const merged = withAdditions({ ...manifest.metadata, ...ofCarrier }, hasOwnProps ? {} : ofSecret);
   const { name, namespace, ...others } = merged;
   const { metadata, options } = splitMetadata(others, { wave: true, others: false });
-  return { type, id, props: { metadata: ownMetadataOf(id, { name, namespace, ...metadata }), ...props, ...options } };
+  return {
+    type,
+    id,
+    props: {
+      metadata: ownMetadataOf(id, { name, namespace, ...metadata }),
+      ...props,
+      ...(hasOwnProps && ofSecret),
+      ...options,
+    },
+  };
 }
 
 function constructOfType(secretType: SecretType, reader: SecretProps): Omit<ConstructCall, 'id'> {
@@ -105,10 +116,13 @@ function ociProps({ url, type, enableOci }: Props): Props {
 }
 
 /** Some tools keep a copy of the whole object in an annotation. */
-function withoutCopies(annotations: Record<string, string>, secrets: readonly string[]): Record<string, string> {
+function withoutCopies(
+  annotations: Record<string, string> = {},
+  secrets: readonly string[],
+): Record<string, string> | undefined {
   const forms = secrets.flatMap((text) => [JSON.stringify(text).slice(1, -1), Buffer.from(text).toString('base64')]);
   const isCopy = (value: string): boolean => value.startsWith('{') && forms.some((form) => value.includes(form));
-  return Object.fromEntries(Object.entries(annotations).filter(([, value]) => !isCopy(value)));
+  return unlessEmpty(Object.fromEntries(Object.entries(annotations).filter(([, value]) => !isCopy(value))));
 }
 
 /** For the carrier's settings that have no prop, such as refreshInterval. */

@@ -29,6 +29,12 @@ export class SecretContents {
     for (const [key, { text, template, at }] of fields) this.texts.set(key, this.textOf(key, text, template, at[0]));
   }
 
+  /** A SealedSecret's keys all reach its Secret, also those that are there only for a template. */
+  public isOnlyForTemplate(key: string): boolean {
+    const slot = MARK + key + MARK;
+    return [...this.texts].some(([other, text]) => other !== key && text.includes(slot));
+  }
+
   /** Whether a text is, or holds, something that is filled in later. */
   public isOpen(text: string): boolean {
     return text.includes(MARK);

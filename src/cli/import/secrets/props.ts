@@ -29,7 +29,7 @@ export class SecretProps {
 
   public of(shape: Shape): Props {
     const { texts } = this.contents;
-    const unknown = [...texts.keys()].find((key) => !fieldAt(shape, key));
+    const unknown = [...texts.keys()].find((key) => !fieldAt(shape, key) && !this.contents.isOnlyForTemplate(key));
     if (unknown) throw new NotExpressible('it has a key that Argo CD does not read');
 
     const props: Props = {};
