@@ -66,7 +66,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     },
   },
   gitignore: ['/.tools/', '/.tmp/', '/examples/*/dist/', '/examples/*/out/'],
-  npmIgnoreOptions: { ignorePatterns: ['/.ci/', '/.tools/', '/.tmp/', '/bench/', '/examples/', '/scripts/', '/docs/'] },
+  npmIgnoreOptions: { ignorePatterns: ['/.ci/', '/.tools/', '/.tmp/', '/bench/', '/examples/*/out/', '/scripts/'] },
 });
 
 // Later releases of jsii-rosetta need a newer Node.

@@ -1,7 +1,7 @@
 import * as fs from 'fs';
 import * as path from 'path';
 import { parse, parseAllDocuments } from 'yaml';
-import { blocksOf, filesOf, PAGES } from './support/docs';
+import { blocksOf, brokenLinksIn, docBlock, filesOf, PAGES } from './support/docs';
 import { readFiles, ROOT, scratch } from './support/files';
 import { attempt, run } from './support/programs';
 
@@ -65,11 +65,15 @@ test('no block of the docs goes untested', () => {
   expect(untested).toEqual([]);
 });
 
-test('links between pages lead somewhere', () => {
-  const broken = PAGES.flatMap((page) =>
-    [...fs.readFileSync(path.join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
-      .map(([, link]) => path.join(path.dirname(page), link))
-      .filter((file) => !fs.existsSync(path.join(ROOT, file))),
+test('links between pages lead somewhere', () => expect(brokenLinksIn(ROOT)).toEqual([]));
+
+test('the page of the commands has each option, and no other', async () => {
+  const commands = ['check', 'diff', 'expand', 'import', 'render', 'types'];
+  const helps = await Promise.all(commands.map((command) => run('cdk8s-argocd', [command, '--help'])));
+  expect(helps).toContain(await run('bash', ['-c', docBlock('commands-help')]));
+  const optionsIn = (text: string, pattern: RegExp) => new Set([...text.matchAll(pattern)].map(([, name]) => name));
+  const page = fs.readFileSync(path.join(ROOT, 'docs', 'commands.md'), 'utf8');
+  expect(optionsIn(page, /^\| `(--[\w-]+)/gm)).toEqual(
+    optionsIn(helps.join(''), /^ {2}(?:-\w, )?(--(?!help)[\w-]+)/gm),
   );
-  expect(broken).toEqual([]);
 });

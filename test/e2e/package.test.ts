@@ -4,7 +4,7 @@ import { GitRepository, toolEnv } from './harness';
 import { buildPackages, JSII_ENV, NO_SCRIPTS } from '../languages/packages';
 import { typeScriptYaml } from '../languages/program';
 import { ODD_CHART, ODD_KEYS } from '../support/charts';
-import { docBlock, filesOf } from '../support/docs';
+import { brokenLinksIn, docBlock, filesOf } from '../support/docs';
 import { outsideCheckout, readFiles, ROOT, scratch } from '../support/files';
 import { objectsIn } from '../support/manifests';
 import { attempt, run } from '../support/programs';
@@ -28,6 +28,7 @@ test.concurrent(
     const cwd = outsideCheckout({ 'package.json': '{}', ...filesOf('README.md') });
     await run('bash', ['-euc', docBlock('install')], { cwd, env: { CLONE: ROOT, ...NO_SCRIPTS } });
     expect(readFiles(path.join(cwd, 'dist'))['apps.k8s.yaml']).toContain('limits: null');
+    expect(brokenLinksIn(path.join(cwd, 'node_modules', 'cdk8s-argocd'))).toEqual([]);
     await run('npm', ['install', 'cdk8s-plus-28', 'cdk8s-plus-33'], { cwd });
     for (const plus of ['cdk8s-plus-28', 'cdk8s-plus-33']) await expectToWorkBeside(plus, cwd);
   },

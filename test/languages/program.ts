@@ -5,7 +5,12 @@ import {
   ArgoHelmApplication,
   ArgoInstance,
   ArgoProject,
-  HelmChart,
+  ArgoChecks,
+  ArgoCluster,
+  ArgoDefaults,
+  ArgoRepository,
+  ArgoRepositoryType,
+  ArgoSecretValue,
   HelmValues,
 } from '../../src';
 
@@ -14,10 +19,18 @@ export function typeScriptYaml() {
   const app = new App();
   new ArgoInstance({ version: '3.4' }).applyTo(app);
   const apps = new Chart(app, 'apps');
+  new ArgoDefaults({ project: ArgoProject.fromName('team'), labels: { team: 'retail' } }).applyTo(apps);
+  const token = ArgoSecretValue.fromExternalSecret({ store: 'vault', key: 'ci' });
+  const charts = new ArgoRepository(apps, 'charts', {
+    url: 'https://charts.example.com',
+    type: ArgoRepositoryType.HELM,
+    username: 'ci',
+    password: token,
+  });
+  const prod = new ArgoCluster(apps, 'prod', { server: 'https://prod.example.com', bearerToken: token });
   const web = new ArgoHelmApplication(apps, 'web', {
-    chart: HelmChart.fromRepository('https://charts.example.com', 'web', '1.0.0'),
-    project: ArgoProject.fromName('team'),
-    destination: { namespace: 'web' },
+    chart: charts.chart('web', '1.0.0'),
+    destination: prod.destination('web'),
     valueLayers: [HelmValues.fromYaml('replicaCount: 2')],
     values: { resources: { limits: null }, ports: [80] },
     appVersion: '1.10',
@@ -30,5 +43,5 @@ export function typeScriptYaml() {
     children: apps,
     repository: { url: 'https://git.example.com/apps.git', path: 'dist' },
   });
-  return app.synthYaml();
+  return `${ArgoChecks.findings(app).length} findings\n${app.synthYaml()}`;
 }

@@ -40,3 +40,23 @@ export function filesOf(page: string): Record<string, string> {
   const ending = program.includes('app.synth()') ? '' : 'app.synth();\n';
   return Object.fromEntries(program ? [...files, ['main.ts', program + ending]] : files);
 }
+
+/** The links of the pages in a checkout or an installed package that lead to no file, or to no heading. */
+export function brokenLinksIn(root: string) {
+  const textOf = (file: string) => fs.readFileSync(path.join(root, file), 'utf8');
+  const anchorsOf = (file: string) =>
+    [...textOf(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  return PAGES.flatMap((page) => {
+    const links = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)];
+    const broken = links.filter(([, target, anchor]) => {
+      const file = target ? path.join(path.dirname(page), target) : page;
+      return !fs.existsSync(path.join(root, file)) || (anchor && !anchorsOf(file).includes(anchor));
+    });
+    return broken.map(([link]) => `${page}: ${link}`);
+  });
+}

@@ -15,10 +15,24 @@ func main() {
 	app := cdk8s.NewApp(nil)
 	argo.NewArgoInstance(&argo.ArgoInstanceProps{Version: text("3.4")}).ApplyTo(app)
 	apps := cdk8s.NewChart(app, text("apps"), nil)
+	argo.NewArgoDefaults(&argo.ArgoDefaultsProps{
+		Project: argo.ArgoProject_FromName(text("team")),
+		Labels:  &map[string]*string{"team": text("retail")},
+	}).ApplyTo(apps)
+	token := argo.ArgoSecretValue_FromExternalSecret(&argo.ArgoExternalSecretOptions{Store: text("vault"), Key: text("ci")})
+	charts := argo.NewArgoRepository(apps, text("charts"), &argo.ArgoRepositoryProps{
+		Url:      text("https://charts.example.com"),
+		Type:     argo.ArgoRepositoryType_HELM,
+		Username: text("ci"),
+		Password: token,
+	})
+	prod := argo.NewArgoCluster(apps, text("prod"), &argo.ArgoClusterProps{
+		Server:      text("https://prod.example.com"),
+		BearerToken: token,
+	})
 	web := argo.NewArgoHelmApplication(apps, text("web"), &argo.ArgoHelmApplicationProps{
-		Chart:           argo.HelmChart_FromRepository(text("https://charts.example.com"), text("web"), text("1.0.0")),
-		Project:         argo.ArgoProject_FromName(text("team")),
-		Destination:     &argo.ArgoDestination{Namespace: text("web")},
+		Chart:           charts.Chart(text("web"), text("1.0.0")),
+		Destination:     prod.Destination(text("web")),
 		ValueLayers:     &[]argo.HelmValues{argo.HelmValues_FromYaml(text("replicaCount: 2"), nil)},
 		Values:          &map[string]any{"resources": map[string]any{"limits": argo.HelmValues_NULL()}, "ports": []int{80}},
 		AppVersion:      text("1.10"),
@@ -31,5 +45,6 @@ func main() {
 		Children:   apps,
 		Repository: &argo.ArgoOutputRepository{Url: text("https://git.example.com/apps.git"), Path: text("dist")},
 	})
+	fmt.Println(len(*argo.ArgoChecks_Findings(app)), "findings")
 	fmt.Print(*app.SynthYaml())
 }

@@ -9,10 +9,23 @@ public class Main {
     App app = new App();
     ArgoInstance.Builder.create().version("3.4").build().applyTo(app);
     Chart apps = new Chart(app, "apps");
-    ArgoHelmApplication web = ArgoHelmApplication.Builder.create(apps, "web")
-        .chart(HelmChart.fromRepository("https://charts.example.com", "web", "1.0.0"))
+    ArgoDefaults.Builder.create()
         .project(ArgoProject.fromName("team"))
-        .destination(ArgoDestination.builder().namespace("web").build())
+        .labels(Map.of("team", "retail"))
+        .build()
+        .applyTo(apps);
+    ArgoSecretValue token =
+        ArgoSecretValue.fromExternalSecret(ArgoExternalSecretOptions.builder().store("vault").key("ci").build());
+    ArgoRepository charts = ArgoRepository.Builder.create(apps, "charts")
+        .url("https://charts.example.com")
+        .type(ArgoRepositoryType.HELM)
+        .username("ci")
+        .password(token)
+        .build();
+    ArgoCluster prod = ArgoCluster.Builder.create(apps, "prod").server("https://prod.example.com").bearerToken(token).build();
+    ArgoHelmApplication web = ArgoHelmApplication.Builder.create(apps, "web")
+        .chart(charts.chart("web", "1.0.0"))
+        .destination(prod.destination("web"))
         .valueLayers(List.of(HelmValues.fromYaml("replicaCount: 2")))
         .values(Map.of("resources", Map.of("limits", HelmValues.NULL), "ports", List.of(80)))
         .appVersion("1.10")
@@ -25,6 +38,7 @@ public class Main {
         .children(apps)
         .repository(ArgoOutputRepository.builder().url("https://git.example.com/apps.git").path("dist").build())
         .build();
+    System.out.println(ArgoChecks.findings(app).size() + " findings");
     System.out.print(app.synthYaml());
   }
 }
