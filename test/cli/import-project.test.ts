@@ -7,7 +7,7 @@ import { everySet } from '../support/every-set';
 import { everyApplication, everyProject } from '../support/everything';
 import { Files, readFiles, ROOT, scratch, writeFiles } from '../support/files';
 import { importIn, runProgram } from '../support/importer';
-import { applicationOf, objectsIn, yamlOf } from '../support/manifests';
+import { applicationOf, configMapOf, objectsIn, yamlOf } from '../support/manifests';
 import { attempt, run } from '../support/programs';
 import { Random } from '../support/random';
 
@@ -52,6 +52,12 @@ describe('a whole repository', () => {
     expect(said).toMatch(/app.yaml: note: a template .* "helm template/);
     expect(code.match(/LEFT OUT: .*/g)).toEqual([expect.stringContaining('chart/templates/app.yaml')]);
     expect(runProgram(code)).toHaveLength(1);
+  });
+
+  test('an object of another kind is marked if it is beside the Applications', async () => {
+    const [beside, elsewhere] = ['beside', 'elsewhere'].map((name) => yamlOf(configMapOf(name)));
+    const { code } = await importOf({ 'apps/web.yaml': WEB, 'apps/map.yaml': beside, 'web/map.yaml': elsewhere });
+    expect(code.match(/LEFT OUT: .*/g)).toEqual([expect.stringContaining('the ConfigMap "beside"')]);
   });
 
   test('a broken Argo CD object is still an error', async () => {

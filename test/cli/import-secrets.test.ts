@@ -35,6 +35,7 @@ test('without --secrets, the program is what it was', async () => {
   const { code, said } = await importOf(yamlOf(secretOf('repository', { url: URL })), {});
   expect(runProgram(code).map(({ kind }) => kind)).toEqual(['Application']);
   expect(said).toContain('--secrets imports it');
+  expect(code).toContain('LEFT OUT: the Secret "config"');
 });
 
 test('a password comes from the environment, and gives the same Secret', async () => {
@@ -44,7 +45,8 @@ test('a password comes from the environment, and gives the same Secret', async (
     { data: { password: base64(SECRET) } },
   );
   const cwd = scratch({ 'apps/config.yaml': `# It was ${SECRET}\n${yamlOf(given)}` });
-  await run('cdk8s-argocd', ['import', 'apps', '--secrets', '--out-dir=out'], { cwd });
+  const { stderr } = await attempt('cdk8s-argocd', ['import', 'apps', '--secrets', '--out-dir=out'], { cwd });
+  expect(stderr).toMatch(/warning: the program reads \$CONFIG_PASSWORD, .* in plain text/);
   const out = path.join(cwd, 'out');
   expect(JSON.stringify(readFiles(out))).not.toMatch(new RegExp(`${SECRET}|${base64(SECRET)}`));
 
@@ -116,6 +118,7 @@ test.each([
     secretOf('repository', { url: URL, password: SECRET }, {}, { copy: `{"a":"${SECRET}"}` }),
   ],
   ['a key in the certificate', secretOf('repository', { url: URL, tlsClientCertData: `PRIVATE KEY-----${SECRET}` })],
+  ['a password in an annotation', secretOf('repository', { url: URL }, {}, { adminPassword: SECRET })],
   ['a token', clusterWith({ bearerToken: SECRET })],
   ['a config that is not JSON', clusterWith(`{ "bearerToken": ${SECRET} }`)],
   ["a command's variable", clusterWith({ execProviderConfig: { ...command, env: { ANY: SECRET } } })],

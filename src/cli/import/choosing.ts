@@ -1,4 +1,6 @@
 /** Picks the objects that are ours to import, and says what becomes of the others. */
+import * as path from 'path';
+import { LeftOut, leftOutFor } from './imported';
 import { Messages } from './messages';
 import { isLabelledSecret } from './secrets/construct';
 import { argoKindOf } from '../../model/manifest';
@@ -7,8 +9,13 @@ import { listed } from '../../util/errors';
 import { getPath, isMap } from '../../util/json';
 import { InputObject, lineIn } from '../inputs';
 
-/** Projects come first, so that Applications can refer to them. */
-export function choose(inputs: readonly InputObject[], withSecrets: boolean, messages: Messages): InputObject[] {
+export interface Choice {
+  /** Projects come first, so that Applications can refer to them. */
+  readonly chosen: InputObject[];
+  readonly leftOut: LeftOut[];
+}
+
+export function choose(inputs: readonly InputObject[], withSecrets: boolean, messages: Messages): Choice {
   const byFate = groupBy(inputs, (input) => fateOf(input, withSecrets));
   const { chosen = [], generated = [], secret = [], other = [] } = Object.fromEntries(byFate);
   const noteAll = (objects: readonly InputObject[], message: string): void =>
@@ -25,7 +32,21 @@ export function choose(inputs: readonly InputObject[], withSecrets: boolean, mes
     messages.note(lineIn(homeless[0]), `${homeless.length} object(s) name no namespace, and get "argocd"`);
   }
   const isProject = ({ object }: InputObject): boolean => object.kind === 'AppProject';
-  return [...chosen.filter(isProject), ...chosen.filter((input) => !isProject(input))];
+  const leftOut = [
+    ...secret.map((input) => leftOutFor(input, '--secrets imports it')),
+    ...neighboursOf(chosen, other).map((input) =>
+      leftOutFor(input, "it is of another kind; add it with cdk8s's Include"),
+    ),
+  ];
+  return { chosen: [...chosen.filter(isProject), ...chosen.filter((input) => !isProject(input))], leftOut };
+}
+
+/** A parent that deploys a folder of Applications deploys these too. */
+function neighboursOf(chosen: readonly InputObject[], others: readonly InputObject[]): InputObject[] {
+  const folders = new Set(chosen.map(({ file }) => path.dirname(file)));
+  const isObject = ({ object }: InputObject): boolean =>
+    object.kind !== 'Kustomization' && getPath(object, ['metadata', 'name']) !== undefined;
+  return others.filter((input) => isObject(input) && folders.has(path.dirname(input.file)));
 }
 
 function fateOf({ object }: InputObject, withSecrets: boolean): 'chosen' | 'generated' | 'secret' | 'other' {

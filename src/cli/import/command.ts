@@ -6,7 +6,8 @@ import { ImportResult } from './imported';
 import { Importer } from './importer';
 import { Messages } from './messages';
 import { noteLostComments, printProgram } from './program';
-import { MAIN_FILE, writeProject } from './project/project';
+import { holdsProject, MAIN_FILE, writeProject } from './project/project';
+import { warnOfPlainSecrets } from './secrets/environment';
 import { commit } from '../../util/output/commit';
 import { printResult } from '../output';
 
@@ -25,7 +26,10 @@ export interface ImportOptions {
 export async function runImport(paths: readonly string[], options: ImportOptions): Promise<boolean> {
   const { out, outDir, force, keepGoing } = options;
   const main = outDir === undefined ? out : path.join(outDir, MAIN_FILE);
-  if (main && !force && fs.existsSync(main)) throw new Error(`${main} exists; write somewhere else, or pass --force`);
+  if (main && !force && fs.existsSync(main)) {
+    const mayBeForced = outDir === undefined || holdsProject(outDir);
+    throw new Error(`${main} exists; write somewhere else${mayBeForced ? ', or pass --force' : ''}`);
+  }
 
   const messages = new Messages(options.verbose ?? false);
   const result = await importAll(paths, options, messages);
@@ -51,11 +55,13 @@ export async function runImport(paths: readonly string[], options: ImportOptions
 }
 
 async function importAll(paths: readonly string[], options: ImportOptions, messages: Messages): Promise<ImportResult> {
-  const { objects, leftOut } = await readFiles(paths, options.exclude ?? [], messages);
+  const files = await readFiles(paths, options.exclude ?? [], messages);
+  const choice = choose(files.objects, options.secrets ?? false, messages);
   const importer = new Importer(messages);
-  for (const input of choose(objects, options.secrets ?? false, messages)) importer.add(input);
+  for (const input of choice.chosen) importer.add(input);
   const result = importer.finish();
-  return { ...result, leftOut: [...leftOut, ...result.leftOut] };
+  warnOfPlainSecrets(result.objects, messages);
+  return { ...result, leftOut: [...files.leftOut, ...result.leftOut, ...choice.leftOut] };
 }
 
 function writeProgram(out: string, code: string): void {
@@ -67,7 +73,7 @@ function writeProgram(out: string, code: string): void {
 
 function printSummary({ objects, leftOut }: ImportResult, main: string | undefined): void {
   const imported = `${objects.length} object(s) imported${main ? ` to ${main}` : ''}.`;
-  const danger = `${leftOut.length} thing(s) are marked LEFT OUT there, and a parent that prunes would delete them.`;
+  const danger = `${leftOut.length} thing(s) are marked LEFT OUT in the program, and a parent that prunes would delete them.`;
   if (leftOut.length > 0) console.error(`${imported} ${danger}`);
   else if (main) console.error(imported);
 }

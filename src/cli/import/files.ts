@@ -51,7 +51,11 @@ export async function readFiles(
   }
   const leftOut = [
     ...judged('template').map(({ name }) => ({ where: name, what: 'a template', why: HOW_TO_RENDER })),
-    ...[...faults, ...doubts].map((fault) => ({ where: whereIs(fault), what: 'what is here', why: fault.cause })),
+    ...[...faults, ...doubts].map((fault) => ({
+      where: whereIs(fault),
+      what: 'something that cannot be read',
+      why: fault.cause,
+    })),
   ];
   return { objects: judged('read').flatMap((file) => file.objects), leftOut };
 }

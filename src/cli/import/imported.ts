@@ -4,7 +4,8 @@ import { ConstructCall } from './constructs';
 import { Shelf } from './shelf';
 import { Patch } from './trial';
 import { Manifest } from '../../model/manifest';
-import { InputObject } from '../inputs';
+import { getPath } from '../../util/json';
+import { InputObject, lineIn } from '../inputs';
 
 /** One object, as a construct. */
 export interface Imported {
@@ -17,7 +18,7 @@ export interface Imported {
   readonly hasIdleOption: boolean;
 }
 
-/** An object, or a whole file, that is meant for Argo CD and is not in the program. */
+/** An object, or a whole file, that a parent may deploy and that is not in the program. */
 export interface LeftOut {
   /** A file, with the line if there is one. */
   readonly where: string;
@@ -34,4 +35,9 @@ export interface ImportResult {
 
 export function changeProps(object: Imported, change: (props: Props) => Props): void {
   object.construct = { ...object.construct, props: change(object.construct.props) };
+}
+
+export function leftOutFor(input: InputObject, why: string): LeftOut {
+  const name = getPath(input.object, ['metadata', 'name']) ?? '';
+  return { where: lineIn(input), what: `the ${input.object.kind} ${JSON.stringify(name)}`, why };
 }

@@ -1,5 +1,5 @@
 import { ConstructCall, constructFor } from './constructs';
-import { Imported, ImportResult, LeftOut } from './imported';
+import { Imported, ImportResult, LeftOut, leftOutFor } from './imported';
 import { Difference } from './meaning';
 import { Messages } from './messages';
 import { Names } from './names';
@@ -85,7 +85,16 @@ export class Importer {
 
   private leaveSecret(origin: Origin, { message }: NotExpressible): Finding[] {
     this.leave(origin, message);
-    return [{ ...warning([], `this Secret is left out, since ${message}`, 'write its construct by hand'), origin }];
+    return [
+      {
+        ...warning(
+          [],
+          `this Secret is left out, since ${message}`,
+          "write its construct by hand, or add its file with cdk8s's Include",
+        ),
+        origin,
+      },
+    ];
   }
 
   /** Gives what is wrong with the object by itself. */
@@ -111,10 +120,8 @@ export class Importer {
   }
 
   private leave(origin: Origin, why: string): void {
-    const { object } = this.inputs.get(origin)!;
-    const what = `the ${object.kind} ${JSON.stringify(getPath(object, ['metadata', 'name']) ?? '')}`;
     this.imported.delete(origin);
-    if (!this.leftOut.has(origin)) this.leftOut.set(origin, { where: origin.name, what, why });
+    if (!this.leftOut.has(origin)) this.leftOut.set(origin, leftOutFor(this.inputs.get(origin)!, why));
   }
 }
 

@@ -18,7 +18,7 @@ export interface Trial extends Built {
   readonly patches: readonly Patch[];
 }
 
-export const NO_PROP = 'No prop writes this as the manifest had it.';
+const NO_PROP = 'No prop writes this as the manifest had it.';
 const NO_FIELD = 'Argo CD 3.5 has no such field. Check whether it does anything.';
 
 export function tryOut(construct: ConstructCall, wanted: Manifest, unknownFields: readonly Difference[]): Trial {

@@ -1,4 +1,5 @@
 import { Field, MapType } from './value-type';
+import { unicodeEscape } from '../../util/json';
 
 export interface TypedChart {
   /** The chart's name, or its alias. */
@@ -47,8 +48,5 @@ export function defaultOf({ defaultValue }: Field): string | undefined {
 }
 
 function escapingLineEnds(json: string): string {
-  return json.replace(
-    /[\x7f-\x9f\u2028\u2029\ufeff]/g,
-    (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return json.replace(/[\x7f-\x9f\u2028\u2029\ufeff]/g, unicodeEscape);
 }

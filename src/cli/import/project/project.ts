@@ -29,6 +29,10 @@ const SETTINGS_FILES: Record<string, string> = {
   'tsconfig.json': `${JSON.stringify({ compilerOptions: COMPILER_OPTIONS, files: [MAIN_FILE] }, null, 2)}\n`,
 };
 
+export function holdsProject(folder: string): boolean {
+  return readRecord(folder).some(({ kind }) => kind === KIND);
+}
+
 export function writeProject(folder: string, result: ImportResult, isPinning: boolean): void {
   const recorded = readRecord(folder).find(({ kind }) => kind === KIND)?.files ?? {};
   const isFree = ([name]: [string, string]): boolean => name in recorded || !fs.existsSync(path.join(folder, name));
@@ -71,7 +75,7 @@ class ProjectPrinter {
   private addMain({ shelves, leftOut }: ImportResult, modules: readonly Module[], defaults: Props | undefined): void {
     const statements = new Statements();
     const creation = defaults && statements.printer.print(Code.name('new ArgoDefaults', [defaults]), 0);
-    const about = '// What most Applications share. One with `useDefaults: false` takes none of it.';
+    const about = '// Every Application and set gets these, new ones too, unless it has `useDefaults: false`.';
     const ofDefaults = creation ? [`${about}\n${creation}.applyTo(app);\n`] : [];
     const imports = this.importsOf(statements, ['App', 'Chart'], MAIN_FILE, modules);
     const blocks = [...marksOf(leftOut), appWithCharts(shelves), ...ofDefaults, callsOf(modules, '')];

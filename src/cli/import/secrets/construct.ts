@@ -12,12 +12,13 @@ import { ArgoRepositoryType, CREDENTIALS_DATA, REPOSITORY_DATA } from '../../../
 import { apiVersionOf, Manifest, withAdditions } from '../../../model/manifest';
 import { readManifest } from '../../../model/reading';
 import { contentsOf, isSecretType, SECRET_TYPE, SecretType } from '../../../model/secret';
+import { quote } from '../../../util/errors';
 import { getPath, isMap, Json, JsonMap, KeyPath, pointerTo } from '../../../util/json';
 import { call, evaluate, Props, unlessEmpty } from '../code';
 import { ConstructCall, ownMetadataOf } from '../constructs';
 import { splitMetadata } from '../metadata';
 import { Names } from '../names';
-import { NO_PROP, Patch } from '../trial';
+import { Patch } from '../trial';
 
 const LABELS_AT = [[], ['spec', 'template'], ['spec', 'target', 'template']].map((at) => [...at, 'metadata', 'labels']);
 
@@ -64,6 +65,11 @@ export function constructForSecret(manifest: Manifest, id: string, variables: Na
   const { labels, annotations } = contentsOf(manifest);
   const { [SECRET_TYPE]: secretType, ...otherLabels } = labels;
   if (!isSecretType(secretType)) throw new NotExpressible("Argo CD's label does not reach its Secret");
+
+  const suspect = Object.keys({ ...manifest.metadata.annotations, ...annotations }).find((key) =>
+    /passw|token/i.test(key),
+  );
+  if (suspect) throw new NotExpressible(`its annotation ${quote(suspect)} may hold a secret`);
 
   const reader = new SecretProps(manifest.metadata.name, new SecretContents(manifest), variables);
   const { type, props } = constructOfType(secretType, reader);
@@ -139,5 +145,5 @@ export function patchesForSecret(object: JsonMap): Patch[] {
   });
   const hasOurVersion = object.apiVersion === apiVersionOf(String(object.kind));
   const ofVersion = hasOurVersion ? [] : [call(JsonPatch, 'replace', '/apiVersion', object.apiVersion)];
-  return [...ofVersion, ...additions].map((code) => ({ why: NO_PROP, code }));
+  return [...ofVersion, ...additions].map((code) => ({ why: 'The construct has no prop for this setting.', code }));
 }

@@ -25,7 +25,7 @@ export class SecretContents {
   constructor(private readonly manifest: Manifest) {
     const { name, fields, hasUnknownKeys } = contentsOf(manifest);
     if (hasUnknownKeys) throw new NotExpressible('the manifest does not name all of its keys');
-    if (name !== manifest.metadata.name) throw new NotExpressible('its Secret has another name than itself');
+    if (name !== manifest.metadata.name) throw new NotExpressible('its target.name differs from its metadata.name');
     for (const [key, { text, template, at }] of fields) this.texts.set(key, this.textOf(key, text, template, at[0]));
   }
 

@@ -30,7 +30,9 @@ export class SecretProps {
   public of(shape: Shape): Props {
     const { texts } = this.contents;
     const unknown = [...texts.keys()].find((key) => !fieldAt(shape, key) && !this.contents.isOnlyForTemplate(key));
-    if (unknown) throw new NotExpressible('it has a key that Argo CD does not read');
+    // A longer one may be a value that lacks its key.
+    const named = unknown && /^[A-Za-z]{1,20}$/.test(unknown) ? `the key ${quote(unknown)}` : 'one of its keys';
+    if (unknown) throw new NotExpressible(`Argo CD does not read ${named}`);
 
     const props: Props = {};
     for (const [key, prop] of Object.entries(shape.propsByKey!)) {
