@@ -73,7 +73,7 @@ function writeProgram(out: string, code: string): void {
 
 function printSummary({ objects, leftOut }: ImportResult, main: string | undefined): void {
   const imported = `${objects.length} object(s) imported${main ? ` to ${main}` : ''}.`;
-  const danger = `${leftOut.length} thing(s) are marked LEFT OUT in the program, and a parent that prunes would delete them.`;
+  const danger = `${leftOut.length} thing(s) are marked LEFT OUT in it, which a parent that prunes would delete.`;
   if (leftOut.length > 0) console.error(`${imported} ${danger}`);
   else if (main) console.error(imported);
 }
