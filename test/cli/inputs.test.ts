@@ -48,7 +48,8 @@ describe('standard output', () => {
 
   test('a closed pipe changes neither success nor failure', async () => {
     expect((await importTo('| true', { 'a.yaml': MANY })).status).toBe(0);
-    expect((await importTo('| true', { 'a.yaml': MANY, 'bad.yaml': 'a: b: c' })).status).toBe(1);
+    const broken = 'kind: Application\na: b: c';
+    expect((await importTo('| true', { 'a.yaml': MANY, 'bad.yaml': broken })).status).toBe(1);
   });
 
   test('a full disk is an error', async () => {

@@ -37,7 +37,8 @@ test('a value has its line, and one that is absent that of its parent', () => {
 test('each document has its comments, and a # in a scalar is none', () => {
   const text = '# 1\na: "# no" # 2\nb: | # 3\n  # no\nc: d#no\n# 6\n---\n# 8\ne: [f, # 9\n  g]\n';
   const comments = readYaml(text).map((document) => document.comments());
-  const numbered = (...lines: number[]) => lines.map((line) => ({ line, text: `# ${line}` }));
+  const commentAt = (line: number) => ({ line, text: `# ${line}`, isAlone: [1, 6, 8].includes(line) });
+  const numbered = (...lines: number[]) => lines.map(commentAt);
   expect(comments).toEqual([numbered(1, 2, 3, 6), numbered(8, 9)]);
 });
 
