@@ -65,7 +65,7 @@ export function* checkRefRevisions(borrower: PlacedSource, placed: PlacedSpec): 
 /** Argo CD 2.12 refuses this, and 3.4 reads both files at the first revision. */
 function problemBetweenLenders(loan: Loan, first: Loan, isKnown: IsKnown): Problem | undefined {
   const revisions = [first, loan].map(({ lender }) => lender!.targetRevision || 'HEAD');
-  if (!differ(revisions, isKnown)) return undefined;
+  if (revisions[0] === revisions[1] || !revisions.every(isKnown)) return undefined;
   const files = `the files ${quote(first.file.text)} and ${quote(loan.file.text)}`;
   const cause = `${files} are in one repository at two revisions, ${revisions.map(quote).join(' and ')}`;
   const level = levelFor(revisions);
@@ -75,7 +75,7 @@ function problemBetweenLenders(loan: Loan, first: Loan, isKnown: IsKnown): Probl
 function problemWithChart({ file, lender }: Loan, borrower: SourceSpec, isKnown: IsKnown): Problem | undefined {
   if (borrower.chart || !isSameRepository(borrower.repoURL, lender!.repoURL)) return undefined;
   const revisions = [borrower.targetRevision || 'HEAD', lender!.targetRevision || 'HEAD'];
-  if (!differ(revisions, isKnown)) return undefined;
+  if (areOneRef(revisions) || !revisions.every(isKnown)) return undefined;
 
   const level = levelFor(revisions);
   return level(
@@ -87,14 +87,14 @@ function problemWithChart({ file, lender }: Loan, borrower: SourceSpec, isKnown:
 }
 
 /** `refs/heads/main` is another name for `main`. */
-function differ(revisions: readonly string[], isKnown: IsKnown): boolean {
+function areOneRef(revisions: readonly string[]): boolean {
   const [first, second] = revisions.map((revision) => revision.replace(/^refs\/(heads|tags)\//, ''));
-  return first !== second && revisions.every(isKnown);
+  return first === second;
 }
 
-/** HEAD is often the very branch that the other names. */
+/** HEAD is often the very branch that the other names. Two names for one branch are refused only by some releases. */
 function levelFor(revisions: readonly string[]): typeof error {
-  return revisions.includes('HEAD') ? warning : error;
+  return revisions.includes('HEAD') || areOneRef(revisions) ? warning : error;
 }
 
 /** None, if a ref is a template. */

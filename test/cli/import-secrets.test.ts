@@ -104,6 +104,12 @@ test("an ExternalSecret's other settings are kept as patches", async () => {
   expect(runProgram((await importOf(yamlOf(given))).code)[0]).toMatchObject(given);
 });
 
+test('a flag that Argo CD may read as false does not become true', async () => {
+  const cluster = { name: 'prod', server: 'https://prod.example.com', namespaces: 'a', clusterResources: 'True' };
+  const { code } = await importOf(yamlOf(secretOf('cluster', cluster)));
+  expect(code).toMatch(/LEFT OUT: .*its clusterResources is not true or false/);
+});
+
 const command = { command: 'login', apiVersion: 'client.authentication.k8s.io/v1' };
 
 test.each([

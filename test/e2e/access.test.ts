@@ -270,11 +270,9 @@ test('a project allows what synth says, once a repository and a cluster are scop
     'refused-not-own': { project: onlyOwn, chart: open, destination: prod.destination('a') },
   };
   for (const [name, props] of Object.entries(cases)) new ArgoHelmApplication(apps, name, props);
-  const refusals = Validation.of(apps)
-    .findings()
-    .filter(({ check }) => check === argo.ArgoCheck.PROJECT);
+  const refusals = argo.ArgoChecks.findings(apps).filter(({ check }) => check === argo.ArgoCheck.PROJECT);
   const refused = Object.keys(cases).filter((name) => name.startsWith('refused'));
-  expect(refusals.map(({ origin }) => origin.name).sort()).toEqual(refused.map((name) => `apps/${name}`).sort());
+  expect(refusals.map((finding) => finding.path).sort()).toEqual(refused.map((name) => `apps/${name}`).sort());
 
   argo.ArgoChecks.disable(apps, ...Object.values(argo.ArgoCheck));
   await hub.apply(apps);

@@ -56,7 +56,7 @@ export const APPLICATION_ERRORS: ErrorCase[] = [
     says: 'in one repository at two revisions, "main" and "v1"',
     version: '2.12',
     wrong: atRevisions('main', 'v1'),
-    innocent: atRevisions('main', 'refs/heads/main'),
+    innocent: atRevisions('main', 'main'),
     argoSays: /cannot reference multiple revisions for the same repository/,
   },
   {
@@ -142,6 +142,14 @@ export const APPLICATION_ERRORS: ErrorCase[] = [
 ];
 
 export const APPLICATION_WARNINGS: WarningCase[] = [
+  {
+    // Argo CD 2.12 compares the two as texts, and refuses them.
+    title: 'value files from one branch under two names',
+    rule: ArgoCheck.REF_REVISION,
+    says: '"main" and "refs/heads/main"',
+    wrong: atRevisions('main', 'refs/heads/main'),
+    innocent: atRevisions('main', 'main'),
+  },
   {
     title: 'an ignored Deployment with no group',
     rule: ArgoCheck.IGNORED_KIND,

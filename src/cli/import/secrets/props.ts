@@ -4,7 +4,7 @@ import { fromEnvironment } from './environment';
 import { ArgoProject } from '../../../constructs/project/project';
 import { CLUSTER_CONFIG_JSON } from '../../../model/fields/cluster';
 import { ArgoSecretValue, secret, textOrSecret } from '../../../model/fields/secret-value';
-import { isPlaceholder, isTrue } from '../../../model/secret';
+import { isPlaceholder } from '../../../model/secret';
 import { publicAddress } from '../../../util/credentials';
 import { quote } from '../../../util/errors';
 import { isMap, Json, JsonMap } from '../../../util/json';
@@ -54,9 +54,8 @@ export class SecretProps {
     }
 
     if (key === 'project') return call(ArgoProject, 'fromName', text);
-    if (accepts === flag.accepts) return isTrue(text);
     if (shape.type === 'list') return text.split(',');
-    const value = accepts === integer.accepts ? Number(text) : text;
+    const value = accepts === integer.accepts || accepts === flag.accepts ? parsePlainly(text) : text;
     if (accepts && !accepts(value)) throw new NotExpressible(`its ${key} is not ${shape.expected}`);
     return toProps(value, { ...shape, enum: choices });
   }
@@ -120,4 +119,9 @@ export class SecretProps {
     if (given.some(([, text]) => !text)) throw new NotExpressible('its config has an empty variable');
     return Object.fromEntries(given.map(([name, text]) => [name, this.ofText(name, String(text), secret)]));
   }
+}
+
+/** Argo CD reads other spellings, such as "True", in a different way for each key. They stay text, and are refused. */
+function parsePlainly(text: string): Json {
+  return /^(true|false|0|[1-9]\d*)$/.test(text) ? JSON.parse(text) : text;
 }
