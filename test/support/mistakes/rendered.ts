@@ -24,6 +24,8 @@ export const RENDERED_FILES: Files = {
   'plain/a.yaml': yamlOf(configMapOf('plain')),
   'other/a.yaml': yamlOf(configMapOf('other')),
   'placed/a.yaml': yamlOf(inNamespace(configMapOf('placed'), 'kube-public')),
+  // Two Applications that create one object at the same moment would make one sync fail.
+  'placed-too/a.yaml': yamlOf(inNamespace(configMapOf('placed-too'), 'kube-public')),
   'class/a.yaml': yamlOf({
     apiVersion: 'scheduling.k8s.io/v1',
     kind: 'PriorityClass',
@@ -94,7 +96,7 @@ export const RENDERED_ERRORS: ErrorCase[] = [
     rule: ArgoCheck.MISSING_NAMESPACE,
     says: 'no namespace for its ConfigMap plain',
     wrong: folder('plain', NO_NAMESPACE),
-    innocent: folder('placed', NO_NAMESPACE),
+    innocent: folder('placed-too', NO_NAMESPACE),
     argoSays: /Namespace for plain .* is missing/,
   },
 ];
