@@ -120,8 +120,8 @@ test.each([
   ['a misspelt key', secretOf('repository', { url: URL, pasword: SECRET })],
   ['a key that is indented wrongly', secretOf('repository', { url: URL }, { password: SECRET })],
   [
-    'a copy in an annotation',
-    secretOf('repository', { url: URL, password: SECRET }, {}, { copy: `{"a":"${SECRET}"}` }),
+    'an old copy in an annotation',
+    secretOf('repository', { url: URL, password: 'new' }, {}, { copy: `{"stringData":{"password":"${SECRET}"}}` }),
   ],
   ['a key in the certificate', secretOf('repository', { url: URL, tlsClientCertData: `PRIVATE KEY-----${SECRET}` })],
   ['a password in an annotation', secretOf('repository', { url: URL }, {}, { adminPassword: SECRET })],

@@ -17,8 +17,8 @@ const PLAIN_USERNAME = /^[\w.@-]{1,24}$/;
 const SECRET_FLAG = /^-[\w-]*(secret|token|passw|key)/i;
 
 export class SecretProps {
-  /** Each text that the code does not hold. */
-  public readonly hidden: string[] = [];
+  /** Whether a secret is now taken from the environment. */
+  public hasPlainSecret = false;
 
   /** @param variables Those of the environment, for all the Secrets of a program. */
   constructor(
@@ -70,7 +70,7 @@ export class SecretProps {
 
   private secretValue(key: string, text: string): Code {
     if (this.contents.isOpen(text)) return this.contents.valueFor(text);
-    this.hidden.push(text);
+    this.hasPlainSecret = true;
     const words = [...wordsOf(this.name), ...wordsOf(key.replace(/[a-z](?=[A-Z])/g, '$& '))];
     const variable = this.variables.take(words.join('_').toUpperCase());
     return call(ArgoSecretValue, 'unsafePlainText', fromEnvironment(variable, text));
