@@ -9,6 +9,12 @@ import { TOOLS } from '../../test/e2e/harness/install';
 // There are hundreds of programs, and a process for each would take minutes.
 const load = createRequire(__filename);
 
+/** A new error is allowed for what certainly fails in Argo CD. These manifests do, so they have no output to compare. */
+const CERTAIN_FAILURES = [
+  // Its source's path is {{ .path }}, which prints as "map[…]".
+  'applicationset__examples__git-generator-directory__excludes__git-directories-exclude-example.yaml',
+];
+
 export function runExamples(examples: string, work: string): void {
   const names = fs.readdirSync(examples).filter((name) => fs.existsSync(path.join(examples, name, 'cdk8s.yaml')));
   const PATH = [path.join(TOOLS, 'current', 'bin'), process.env.PATH].join(path.delimiter);
@@ -25,7 +31,9 @@ export async function importedPrograms(released: string, manifests: string): Pro
   const { main } = load(path.join(released, 'lib', 'cli', 'main')) as { main(argv: string[]): Promise<void> };
   const out = path.join(released, 'imported.ts');
   const programs = new Map<string, string>();
-  for (const name of filesBeneath(manifests).filter((file) => file.endsWith('.yaml'))) {
+  const isCompared = (file: string): boolean =>
+    file.endsWith('.yaml') && !CERTAIN_FAILURES.includes(path.basename(file));
+  for (const name of filesBeneath(manifests).filter(isCompared)) {
     fs.rmSync(out, { force: true });
     const unmute = mute('error');
     await main(['node', 'cdk8s-argocd', 'import', path.join(manifests, name), '--keep-going', '--out', out]);
