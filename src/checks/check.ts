@@ -18,6 +18,8 @@ export interface Check {
 
 export type Problems = Iterable<Problem>;
 export type PlacedProblems = Iterable<PlacedProblem>;
+/** What is wrong, if anything, before it has a level and a place. */
+export type Fault = Pick<Problem, 'cause' | 'fix'> | undefined;
 
 /** A check that compares objects. */
 export function acrossObjects(name: ArgoCheck, run: (inventory: Inventory) => PlacedProblems): Check {

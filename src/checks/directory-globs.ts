@@ -1,7 +1,7 @@
 /** A directory source's `include` and `exclude`. Argo CD says nothing of a glob that matches no file. */
-import { Problems } from './check';
+import { Fault, Problems } from './check';
 import { PlacedSource } from '../model/application';
-import { Problem, warning } from '../model/finding';
+import { warning } from '../model/finding';
 import { isGlob } from '../model/glob';
 import { PlacedSpec } from '../model/specs';
 import { quote } from '../util/errors';
@@ -15,8 +15,6 @@ export function* checkDirectoryGlobs({ source: { directory }, at }: PlacedSource
     if (fault) yield warning([...at, 'directory', field], `${field} is ${quote(glob)}, ${fault.cause}`, fault.fix);
   }
 }
-
-type Fault = Pick<Problem, 'cause' | 'fix'> | undefined;
 
 function faultIn(glob: string): Fault {
   if (!isGlob(glob)) return { cause: 'which is no glob and matches nothing', fix: 'close each "{" and "["' };

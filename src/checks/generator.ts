@@ -1,12 +1,12 @@
 /** Generators that Argo CD cannot run. */
-import { Problems } from './check';
+import { Fault, Problems } from './check';
 import { SetEntry } from '../model/entry';
 import { GeneratorKind } from '../model/fields/generator-kinds';
 import { ClusterSettings, GitGeneratorSettings } from '../model/fields/generators';
 import { PULL_REQUEST_PROVIDERS } from '../model/fields/pull-request-generator';
 import { REPOSITORY_PROVIDERS } from '../model/fields/scm-provider-generator';
 import { SetSpec } from '../model/fields/set';
-import { error, Problem, warning } from '../model/finding';
+import { error, warning } from '../model/finding';
 import { selectorProblem } from '../model/selector';
 import { generatorsOf, PlacedGenerator } from '../model/set';
 import { isNoTemplate } from '../model/specs';
@@ -67,8 +67,6 @@ function faultInDirectory(glob: string): Fault {
   const hasList = isNoTemplate(glob) && /\{[^}]*,/.test(glob);
   return hasList ? { cause: 'a git generator has no {a,b}', fix: 'give each a path of its own' } : undefined;
 }
-
-type Fault = Pick<Problem, 'cause' | 'fix'> | undefined;
 
 function faultInNesting({ kind, settings: { generators, mergeKeys }, depth }: PlacedGenerator): Fault {
   const count = generators?.length ?? 0;

@@ -1,8 +1,8 @@
 /** Entries of `ignoreDifferences` that can match nothing. Argo CD says nothing of them. */
-import { Problems } from './check';
+import { Fault, Problems } from './check';
 import { SetEntry } from '../model/entry';
 import { ArgoIgnoreDifference } from '../model/fields/application';
-import { Problem, warning } from '../model/finding';
+import { warning } from '../model/finding';
 import { groupOfKind, wellKnownKindLike } from '../model/kinds';
 import { IsKnown, isNoTemplate, PlacedSpec } from '../model/specs';
 import { quote } from '../util/errors';
@@ -11,8 +11,6 @@ import { KeyPath } from '../util/json';
 /** Nothing lies beneath a key of these maps, so any further "/" is part of the key. */
 const KEY_WITH_SLASH = /^(?<map>.*\/(?:metadata\/(?:annotations|labels)|matchLabels)\/)(?<key>[^/]+\/.+)$/;
 const API_VERSION = /(^|\/)v\d+((alpha|beta)\d+)?$/;
-
-type Fault = Pick<Problem, 'cause' | 'fix'> | undefined;
 
 export function* checkIgnoredKinds({ spec, within, isKnown }: PlacedSpec): Problems {
   if (!spec.ignoreDifferences) return;

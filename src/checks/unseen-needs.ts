@@ -4,15 +4,14 @@ import { Judge, knownDestinationOf } from './project-users';
 import { repositoriesOf } from '../model/application';
 import { ProjectEntry, SetEntry } from '../model/entry';
 import { Problem, warning } from '../model/finding';
-import { generatedSpecsOf } from '../model/generated';
+import { generatedSpecsOf, isGenerated } from '../model/generated';
 import { isNoTemplate, PlacedSpec } from '../model/specs';
 
 export function* checkUnseenNeeds(user: PlacedSpec, { project, rules, secrets }: Judge): Problems {
   const derivedLists = project.declared?.derivedLists ?? [];
   if (derivedLists.length === 0 || user.entry.manifest.kind !== 'ApplicationSet') return;
   // What a set generates says more than its template.
-  const generated = generatedSpecsOf(user.entry as SetEntry);
-  if (generated.length > 0 && !generated.some((each) => each === user)) return;
+  if (!isGenerated(user) && generatedSpecsOf(user.entry as SetEntry).length > 0) return;
 
   const mayBeForbidden = (url: string): boolean => !isNoTemplate(url) || !rules.permitsRepository(url);
   const unseenRepositories = repositoriesOf(user.spec).filter((url) => !user.isKnown(url));

@@ -15,7 +15,7 @@ import { typeOfValues } from '../helm/types/value-type';
 import { ToolOptions, withTools } from '../render/tools';
 import { groupBy } from '../util/collections';
 import { listed, quote, within } from '../util/errors';
-import { fingerprintOf, readRecord } from '../util/output/record';
+import { fingerprintOf, recordedFiles } from '../util/output/record';
 import { Job, writeOutput } from '../util/output/writer';
 
 const LANGUAGES = { typescript: TYPESCRIPT, python: PYTHON, 'json-schema': JSON_SCHEMA };
@@ -104,7 +104,7 @@ function filesOf(charts: readonly TypedChart[], language: Language): Record<stri
 
 /** Each file that writing would change, and why. */
 function faultsInFolder(folder: string, { kind, files }: Pick<Job, 'kind' | 'files'>): [string, string][] {
-  const recorded = readRecord(folder).find((job) => job.kind === kind)?.files ?? {};
+  const recorded = recordedFiles(folder, kind) ?? {};
   const names = new Set([...Object.keys(files), ...Object.keys(recorded)]);
   return [...names].flatMap((name): [string, string][] => {
     const file = path.join(folder, name);

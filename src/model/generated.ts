@@ -23,6 +23,10 @@ export interface GeneratedSpec extends PlacedSpec {
   readonly isSingle: boolean;
 }
 
+export function isGenerated(placed: PlacedSpec): placed is GeneratedSpec {
+  return 'isSingle' in placed;
+}
+
 /** No check of a generated Application looks into these, and they may be large. */
 const VALUES_FIELDS = ['values', 'valuesObject'];
 

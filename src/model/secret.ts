@@ -9,6 +9,9 @@ export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 export const SECRET_TYPES = ['repository', 'repo-creds', 'repository-write', 'repo-write-creds', 'cluster'] as const;
 export type SecretType = (typeof SECRET_TYPES)[number];
 
+/** Where a carrier describes its Secret: it is one, or a SealedSecret, or an ExternalSecret. */
+export const PLACES_OF_SECRET: readonly KeyPath[] = [[], ['spec', 'template'], ['spec', 'target', 'template']];
+
 /** What SOPS, a vault plugin or a substitution replaces on the way to the cluster. */
 const PLACEHOLDER = /^ENC\[|<path:|^<[\w-]+>$|\$\{/;
 
@@ -36,8 +39,7 @@ export interface PlacedSecret {
 
 /** Whether a carrier seems to be meant for Argo CD: it has the label somewhere, or keys that tell. */
 export function isForArgoCd(object: JsonMap): boolean {
-  const templates = [[], ['spec', 'template'], ['spec', 'target', 'template']];
-  return templates.some((at) => {
+  return PLACES_OF_SECRET.some((at) => {
     const has = (key: string): boolean =>
       ['stringData', 'data'].some((map) => getPath(object, [...at, map, key]) !== undefined);
     const isCluster = has('server') && has('config');

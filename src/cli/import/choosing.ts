@@ -18,13 +18,9 @@ export interface Choice {
 export function choose(inputs: readonly InputObject[], withSecrets: boolean, messages: Messages): Choice {
   const byFate = groupBy(inputs, (input) => fateOf(input, withSecrets));
   const { chosen = [], generated = [], secret = [], other = [] } = Object.fromEntries(byFate);
-  const noteAll = (objects: readonly InputObject[], message: string): void =>
-    messages.sumUp(
-      objects.map((input) => ({ where: lineIn(input), message })),
-      message,
-    );
-  noteAll(generated, 'skipped an Application that an ApplicationSet generates');
-  noteAll(secret, 'skipped the Secret of a repository or a cluster; --secrets imports it');
+  const placesOf = (objects: readonly InputObject[]): string[] => objects.map((input) => lineIn(input));
+  messages.noteEach(placesOf(generated), 'skipped an Application that an ApplicationSet generates');
+  messages.noteEach(placesOf(secret), 'skipped the Secret of a repository or a cluster; --secrets imports it');
   noteOtherKinds(other, messages);
 
   const homeless = chosen.filter(({ object }) => !getPath(object, ['metadata', 'namespace']));

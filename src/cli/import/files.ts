@@ -35,13 +35,9 @@ export async function readFiles(
     files.push({ ...file, name, verdict: paths.includes(name) ? 'read' : verdictOn(name, file) });
   }
   const judged = (verdict: Verdict): typeof files => files.filter((file) => file.verdict === verdict);
-  const noteAll = (verdict: Verdict, message: string): void =>
-    messages.sumUp(
-      judged(verdict).map(({ name }) => ({ where: name, message })),
-      message,
-    );
-  noteAll('foreign', 'passed over, as a template or not valid YAML, with no Argo CD object');
-  noteAll('template', `a template of an Argo CD object is left out; ${HOW_TO_RENDER}`);
+  const namesOf = (verdict: Verdict): string[] => judged(verdict).map(({ name }) => name);
+  messages.noteEach(namesOf('foreign'), 'passed over, as a template or not valid YAML, with no Argo CD object');
+  messages.noteEach(namesOf('template'), `a template of an Argo CD object is left out; ${HOW_TO_RENDER}`);
 
   const faults = judged('read').flatMap((file) => file.faults);
   const doubts = judged('unreadable').flatMap((file) => file.faults);

@@ -31,6 +31,12 @@ export class Messages {
     else this.note(`${details[0].where} and ${details.length - 1} more`, summary);
   }
 
+  /** The same note for several places. */
+  public noteEach(places: readonly string[], message: string): void {
+    const details = places.map((where) => ({ where, message }));
+    this.sumUp(details, message);
+  }
+
   public report(finding: Finding): void {
     this.findings.push(finding);
   }

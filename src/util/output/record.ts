@@ -79,6 +79,11 @@ export function readRecord(folder: string): RecordedJob[] {
   }
 }
 
+/** The fingerprints of the files that a job of this kind has written there, if one has. */
+export function recordedFiles(folder: string, kind: string): RecordedJob['files'] | undefined {
+  return readRecord(folder).find((job) => job.kind === kind)?.files;
+}
+
 export function recordText(jobs: readonly RecordedJob[]): string {
   const sorted = [...jobs].sort((a, b) => (a.kind < b.kind ? -1 : 1));
   return `${JSON.stringify({ format: FORMAT, jobs: sorted }, null, 2)}\n`;

@@ -8,7 +8,7 @@ import { layOut, Module } from './layout';
 import { pinCharts } from './pins';
 import { moveValuesToFiles } from './values-files';
 import { unique } from '../../../util/collections';
-import { readRecord } from '../../../util/output/record';
+import { recordedFiles } from '../../../util/output/record';
 import { writeOutput } from '../../../util/output/writer';
 import { Code, Props } from '../code';
 import { Imported, ImportResult } from '../imported';
@@ -30,11 +30,11 @@ const SETTINGS_FILES: Record<string, string> = {
 };
 
 export function holdsProject(folder: string): boolean {
-  return readRecord(folder).some(({ kind }) => kind === KIND);
+  return recordedFiles(folder, KIND) !== undefined;
 }
 
 export function writeProject(folder: string, result: ImportResult, isPinning: boolean): void {
-  const recorded = readRecord(folder).find(({ kind }) => kind === KIND)?.files ?? {};
+  const recorded = recordedFiles(folder, KIND) ?? {};
   const isFree = ([name]: [string, string]): boolean => name in recorded || !fs.existsSync(path.join(folder, name));
   const settings = Object.fromEntries(Object.entries(SETTINGS_FILES).filter(isFree));
   const files = { ...settings, ...new ProjectPrinter().filesOf(result, isPinning) };
@@ -50,14 +50,15 @@ class ProjectPrinter {
   public filesOf(result: ImportResult, isPinning: boolean): Record<string, string> {
     const { objects } = result;
     const modules = layOut(objects);
-    const keptLines = moveValuesToFiles(modules, this.files);
+    const allModules = modules.flatMap((module) => [module, ...module.parts]);
+    const movedLines = moveValuesToFiles(allModules, this.files);
     if (isPinning) pinCharts(objects, this.files);
     const shared = shareDefaults(objects);
     const { defaults, constants } = nameAddresses(objects, shared, this.files);
     this.constants = constants;
 
-    const comments = commentsAbove(objects, keptLines);
-    for (const module of modules.flatMap((each) => [each, ...each.parts])) this.addModule(module, comments);
+    const comments = commentsAbove(objects, movedLines);
+    for (const module of allModules) this.addModule(module, comments);
     this.addMain(result, modules, defaults);
     return this.files;
   }

@@ -39,7 +39,7 @@ export function moveValuesToFiles(modules: readonly Module[], files: Record<stri
     return withLayer(props, name);
   };
 
-  for (const { objects, folder } of modules.flatMap((module) => [module, ...module.parts])) {
+  for (const { objects, folder } of modules) {
     for (const object of objects) {
       changeProps(object, (props) => rewrite(props, (value) => moveOutOf(object, folder, value)));
     }

@@ -10,19 +10,18 @@ import { CLUSTER_DATA } from '../../../model/fields/cluster';
 import { ArgoRepositoryType, CREDENTIALS_DATA, REPOSITORY_DATA } from '../../../model/fields/repository';
 import { Manifest, MetadataAdditions, withAdditions } from '../../../model/manifest';
 import { readManifest } from '../../../model/reading';
-import { contentsOf, isSecretType, SECRET_TYPE, SecretType } from '../../../model/secret';
+import { contentsOf, isSecretType, PLACES_OF_SECRET, SECRET_TYPE, SecretType } from '../../../model/secret';
 import { quote } from '../../../util/errors';
-import { getPath, Json, JsonMap } from '../../../util/json';
+import { getPath, Json, JsonMap, KeyPath } from '../../../util/json';
 import { evaluate, Props, unlessEmpty } from '../code';
 import { ConstructCall, ownMetadataOf } from '../constructs';
 import { splitMetadata } from '../metadata';
 import { Names } from '../names';
 
-const LABELS_AT = [[], ['spec', 'template'], ['spec', 'target', 'template']].map((at) => [...at, 'metadata', 'labels']);
-
 export function isLabelledSecret(object: JsonMap): boolean {
   const isType = (label: Json | undefined): boolean => typeof label === 'string' && isSecretType(label);
-  return isCarrier(object) && LABELS_AT.some((at) => isType(getPath(object, [...at, SECRET_TYPE])));
+  const labelAt = (at: KeyPath): Json | undefined => getPath(object, [...at, 'metadata', 'labels', SECRET_TYPE]);
+  return isCarrier(object) && PLACES_OF_SECRET.map(labelAt).some(isType);
 }
 
 export function readSecret(object: JsonMap): Manifest {
